@@ -1,0 +1,39 @@
+//! Process-wide counts of work done, so that tests can assert fusion without a clock.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// A count that only grows.
+pub struct Counter(AtomicUsize);
+
+impl Counter {
+    const fn new() -> Self {
+        Self(AtomicUsize::new(0))
+    }
+
+    /// Adds to the count.
+    pub fn add(&self, amount: usize) {
+        self.0.fetch_add(amount, Relaxed);
+    }
+
+    /// The count so far.
+    pub fn get(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+}
+
+/// GPU kernels compiled from source.
+pub static KERNELS_COMPILED: Counter = Counter::new();
+/// GPU kernels read from the disk cache instead.
+pub static KERNELS_LOADED: Counter = Counter::new();
+/// Fused stages and matrix products that the engine has run.
+pub static STAGES: Counter = Counter::new();
+/// Loops and matrix products that the CPU backend has run.
+pub static CPU_LAUNCHES: Counter = Counter::new();
+/// Kernels and library calls that GPU backends have started.
+pub static GPU_LAUNCHES: Counter = Counter::new();
+/// Bytes of results that stages have stored.
+pub static BYTES_STORED: Counter = Counter::new();
+/// Bytes copied from the host to a GPU.
+pub static BYTES_UPLOADED: Counter = Counter::new();
+/// Bytes copied from a GPU to the host.
+pub static BYTES_DOWNLOADED: Counter = Counter::new();

@@ -1,0 +1,33 @@
+//! What the outsize engine and its backends agree on: dtypes, views, the op table, the [`Stage`]
+//! that a backend runs, and the [`Backend`] trait. There is no graph and no I/O here.
+//!
+//! This crate is internal and may change in any release. Use the `outsize` crate.
+
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("outsize counts elements in `usize` and needs a 64-bit target");
+
+mod backend;
+pub mod counters;
+mod device;
+mod dtype;
+mod element;
+mod error;
+mod gemm;
+mod layout;
+pub mod op;
+pub mod shape;
+pub mod stage;
+mod view;
+
+pub use backend::{Backend, Buffer, Memory};
+pub use device::{Device, DeviceInfo, GpuLimits};
+pub use dtype::{DType, Kind};
+pub use element::{Element, Literal, cast};
+pub use error::{ByteSize, Error, ErrorKind, Result};
+pub use gemm::{Gemm, Matrices};
+pub use half::f16;
+pub use layout::Layout;
+pub use num_complex::{Complex, Complex32, Complex64};
+pub use op::Op;
+pub use stage::{Job, Stage};
+pub use view::View;
