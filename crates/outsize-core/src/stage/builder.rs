@@ -9,6 +9,8 @@ use crate::{DType, Layout, Literal, Op};
 #[derive(Clone, Debug, Default)]
 pub struct Builder {
     exprs: Vec<(Expr, DType)>,
+    /// For each value, how many sweeps must end before it can be computed.
+    sweeps_needed: Vec<usize>,
     known: HashMap<(Expr, DType), Value>,
     outputs: Vec<Output>,
     layouts: Vec<Layout>,
@@ -18,6 +20,9 @@ pub struct Builder {
 impl Builder {
     fn push(&mut self, expr: Expr, dtype: DType) -> Value {
         *self.known.entry((expr, dtype)).or_insert_with_key(|key| {
+            let ready = key.0.operands().iter().map(|value| self.sweeps_needed[value.0]).max();
+            let own_sweep = usize::from(matches!(key.0, Expr::Reduce(..)));
+            self.sweeps_needed.push(ready.unwrap_or(0) + own_sweep);
             self.exprs.push(key.clone());
             Value(self.exprs.len() - 1)
         })
@@ -32,6 +37,11 @@ impl Builder {
     /// The dtype of a value.
     pub fn dtype(&self, value: Value) -> DType {
         self.exprs[value.0].1
+    }
+
+    /// Whether a value is, or depends on, a reduction.
+    pub fn awaits_reduction(&self, value: Value) -> bool {
+        self.sweeps_needed[value.0] > 0
     }
 
     /// How many layouts and scalars a kernel would be passed.
@@ -127,10 +137,12 @@ impl Builder {
                 !matches!(expr, Expr::Reduce(..)) && (inherits || expr.layout().is_some_and(moves));
             instructions.push(Instruction { expr, dtype, per_element });
         }
-        let program = Program::schedule(instructions, self.outputs, |output| match *output {
+        let is_per_element = |output: &Output| match *output {
             Output::Store { layout, .. } => moves(layout),
             Output::Scan { .. } | Output::Count { .. } => true,
-        });
+        };
+        let program =
+            Program::schedule(instructions, &self.sweeps_needed, self.outputs, is_per_element);
         Stage {
             program,
             bindings: Bindings { extents, outer_rank, layouts, scalars: self.scalars },

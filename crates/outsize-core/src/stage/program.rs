@@ -170,15 +170,10 @@ impl Program {
     /// Orders the work into as few sweeps as its reductions allow.
     pub(super) fn schedule(
         instructions: Vec<Instruction>,
+        sweeps_needed: &[usize],
         outputs: Vec<Output>,
         is_per_element: impl Fn(&Output) -> bool,
     ) -> Self {
-        let mut sweeps_needed: Vec<usize> = Vec::with_capacity(instructions.len());
-        for Instruction { expr, .. } in &instructions {
-            let ready = expr.operands().iter().map(|operand| sweeps_needed[operand.0]).max();
-            sweeps_needed.push(ready.unwrap_or(0) + usize::from(matches!(expr, Expr::Reduce(..))));
-        }
-
         let mut sweeps = vec![Sweep::default()];
         let mut row_outputs = Vec::new();
         for (position, Instruction { expr, .. }) in instructions.iter().enumerate() {
