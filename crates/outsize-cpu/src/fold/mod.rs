@@ -1,0 +1,127 @@
+//! Reductions and scans of a few rows at once, a block at a time.
+
+mod accumulator;
+mod deviations;
+mod extreme;
+mod product;
+mod sum;
+
+use outsize_core::stage::Fold;
+use outsize_core::{Complex32, Complex64, DType, Element};
+
+pub use self::accumulator::Accumulator;
+use self::accumulator::Rows;
+use self::deviations::SquaredDeviations;
+use self::extreme::{ArgExtreme, Extreme};
+use self::product::{Product, WrappingProduct};
+use self::sum::{CompensatedSum, WidenedSum, WrappingSum};
+use crate::item::{Item, with_integer, with_type};
+
+/// What is known of one row so far. The two parts are stored apart, so that loops over many rows
+/// vectorise.
+type State<R> = (<R as Rule>::Main, <R as Rule>::Extra);
+
+/// One way to fold one dtype. Throughout, `seen` is how many elements a state already covers.
+trait Rule: Sized + 'static {
+    type Item: Element;
+    type Result: Element;
+    type Main: Copy + Send + Sync;
+    type Extra: Copy + Send + Sync;
+
+    const EMPTY: State<Self>;
+    /// Whether to compile scans.
+    const SCANS: bool = false;
+
+    /// Takes in the next element.
+    fn step(state: State<Self>, seen: usize, item: Self::Item) -> State<Self>;
+
+    /// Takes in the next elements.
+    #[inline(always)]
+    fn run(mut state: State<Self>, seen: usize, items: &[Item<Self::Item>]) -> State<Self> {
+        for (i, item) in items.iter().enumerate() {
+            state = Self::step(state, seen + i, item.get());
+        }
+        state
+    }
+
+    /// Takes in the state of the next `count` elements.
+    fn merge(state: State<Self>, seen: usize, later: State<Self>, count: usize) -> State<Self>;
+
+    fn result(state: State<Self>) -> Self::Result;
+}
+
+/// Makes an accumulator with no rows.
+pub type Factory = fn() -> Box<dyn Accumulator>;
+
+/// The accumulator for a fold of `dtype`, if it takes that dtype.
+pub fn factory(fold: Fold, dtype: DType) -> Option<Factory> {
+    use DType::{Complex64 as C64, Complex128 as C128, Float16, Float32, Float64};
+    macro_rules! unsigned {
+        ($rule:ident) => {
+            with_type!(dtype.itemsize(), T => Rows::<$rule<T>>::boxed;
+                1 => u8, 2 => u16, 4 => u32, _ => u64)
+        };
+    }
+    macro_rules! real {
+        ($rule:ident, $greatest:literal) => {
+            match dtype {
+                Float32 => Rows::<$rule<f32, $greatest>>::boxed,
+                Float64 => Rows::<$rule<f64, $greatest>>::boxed,
+                _ => with_integer!(dtype, T => Rows::<$rule<T, $greatest>>::boxed),
+            }
+        };
+    }
+    Some(match (fold, dtype) {
+        (Fold::Sum, Float32) => Rows::<WidenedSum<f32>>::boxed,
+        (Fold::Sum, C64) => Rows::<WidenedSum<Complex32>>::boxed,
+        (Fold::Sum, Float64) => Rows::<CompensatedSum<f64>>::boxed,
+        (Fold::Sum, C128) => Rows::<CompensatedSum<Complex64>>::boxed,
+        (Fold::Sum, _) if dtype.is_integer() => unsigned!(WrappingSum),
+        (Fold::Prod, Float32) => Rows::<Product<f32>>::boxed,
+        (Fold::Prod, C64) => Rows::<Product<Complex32>>::boxed,
+        (Fold::Prod, Float64) => Rows::<Product<f64>>::boxed,
+        (Fold::Prod, C128) => Rows::<Product<Complex64>>::boxed,
+        (Fold::Prod, _) if dtype.is_integer() => unsigned!(WrappingProduct),
+        (Fold::SquaredDeviations, Float32) => Rows::<SquaredDeviations<f32>>::boxed,
+        (Fold::SquaredDeviations, Float64) => Rows::<SquaredDeviations<f64>>::boxed,
+        (Fold::Sum | Fold::Prod | Fold::SquaredDeviations, _) | (_, Float16 | C64 | C128) => {
+            return None;
+        }
+        (Fold::Min, _) => real!(Extreme, false),
+        (Fold::Max, _) => real!(Extreme, true),
+        (Fold::ArgMin, _) => real!(ArgExtreme, false),
+        (Fold::ArgMax, _) => real!(ArgExtreme, true),
+    })
+}
+
+/// Combines the `term` of each item in `LANES` interleaved chains. Their number is the same for
+/// every instruction set, and so is the result.
+#[inline(always)]
+fn in_lanes<const LANES: usize, T: Element, A: Copy>(
+    items: &[Item<T>],
+    identity: A,
+    term: impl Fn(T) -> A,
+    combine: impl Fn(A, A) -> A,
+) -> A {
+    let (groups, rest) = items.as_chunks::<LANES>();
+    let mut lanes = [identity; LANES];
+    for group in groups {
+        for i in 0..LANES {
+            lanes[i] = combine(lanes[i], term(group[i].get()));
+        }
+    }
+    // Left to see the tree below, the compiler narrows the vectors above to suit it.
+    let mut lanes = std::hint::black_box(lanes);
+    let mut width = LANES;
+    while width > 1 {
+        width /= 2;
+        for i in 0..width {
+            lanes[i] = combine(lanes[i], lanes[i + width]);
+        }
+    }
+    let mut tail = identity;
+    for item in rest {
+        tail = combine(tail, term(item.get()));
+    }
+    combine(lanes[0], tail)
+}

@@ -1,0 +1,104 @@
+//! Matrix products. faer multiplies each tile on one thread, and the tiles follow from the sizes
+//! alone, so that no result depends on the number of threads.
+
+mod factor;
+mod output;
+mod tiles;
+
+use std::sync::OnceLock;
+
+use faer::linalg::matmul::matmul;
+use faer::traits::ComplexField;
+use faer::{Accum, MatMut, MatRef, Par};
+use outsize_core::{Complex32, Complex64, DType, Gemm, Result, bail, f16};
+
+use self::factor::{Factor, Number};
+use self::output::Output;
+use self::tiles::{Tile, Tiles};
+use crate::threads::{self, Policy};
+
+/// How many steps of the inner dimension are widened at a time, which bounds the scratch memory.
+const WIDENED_DEPTH: usize = 512;
+
+pub fn run(gemm: Gemm<'_>, policy: Policy) -> Result<()> {
+    match gemm.dtype {
+        DType::Float16 => multiply::<f16>(gemm, policy),
+        DType::Float32 => multiply::<f32>(gemm, policy),
+        DType::Float64 => multiply::<f64>(gemm, policy),
+        DType::Complex64 => multiply::<Complex32>(gemm, policy),
+        DType::Complex128 => multiply::<Complex64>(gemm, policy),
+        other => bail!(Internal, "no matrix product of {other} on the CPU, which is a bug"),
+    }
+}
+
+fn multiply<T: Number>(gemm: Gemm<'_>, policy: Policy) -> Result<()> {
+    let Gemm { batch, m, n, k, .. } = gemm;
+    let a = Factor::<T>::new(gemm.a, [batch, m, k])?;
+    let b = Factor::<T>::new(gemm.b, [batch, k, n])?;
+    let tiles = Tiles::new(batch, m, n, k);
+    let c = Output::<T>::new(gemm.c, gemm.c_offset, &tiles)?;
+    // A multiply-add in a product is cheaper than an addition that goes through memory.
+    let threads = policy((batch * m * n).saturating_mul(k.div_ceil(4) + 4));
+
+    if tiles.slabs == 1 {
+        c.for_each_tile(threads, &|tile, out| match T::as_wide_mut(out) {
+            Ok(out) => accumulate(&a, &b, tile, out),
+            Err(out) => narrow(&partial(&a, &b, tile), out),
+        });
+        return Ok(());
+    }
+    let partials: Vec<_> = (0..tiles.count() * tiles.slabs).map(|_| OnceLock::new()).collect();
+    threads::share(threads, partials.len(), &|tasks| {
+        for task in tasks {
+            let slab = tiles.get(task / tiles.slabs, task % tiles.slabs);
+            partials[task].get_or_init(|| partial(&a, &b, &slab));
+        }
+    });
+    c.for_each_tile(threads, &|tile, out| {
+        let slabs = &partials[tile.number * tiles.slabs..][..tiles.slabs];
+        narrow(&sum_in_pairs(slabs), out)
+    });
+    Ok(())
+}
+
+/// Makes `out` the product for one tile.
+fn accumulate<T: Number>(a: &Factor<T>, b: &Factor<T>, tile: &Tile, mut out: MatMut<'_, T::Wide>) {
+    let step = if size_of::<T>() < size_of::<T::Wide>() { WIDENED_DEPTH } else { tile.depth.len() };
+    let (mut left, mut right) = (Vec::new(), Vec::new());
+    for start in tile.depth.clone().step_by(step) {
+        let depth = start..tile.depth.end.min(start + step);
+        let left = T::as_wide(a.part(tile.matrix, &tile.rows, &depth), &mut left);
+        let right = T::as_wide(b.part(tile.matrix, &depth, &tile.columns), &mut right);
+        let accum = if start == tile.depth.start { Accum::Replace } else { Accum::Add };
+        product(out.as_mut(), accum, left, right);
+    }
+}
+
+/// faer is fastest with a column-major result, so it is given the transposed product.
+fn product<W: ComplexField>(out: MatMut<'_, W>, accum: Accum, a: MatRef<'_, W>, b: MatRef<'_, W>) {
+    matmul(out.transpose_mut(), accum, b.transpose(), a.transpose(), W::one_impl(), Par::Seq);
+}
+
+/// The product for one tile, dense and row-major.
+fn partial<T: Number>(a: &Factor<T>, b: &Factor<T>, tile: &Tile) -> Vec<T::Wide> {
+    let (rows, columns) = (tile.rows.len(), tile.columns.len());
+    let mut values = vec![T::Wide::default(); rows * columns];
+    accumulate(a, b, tile, MatMut::from_row_major_slice_mut(&mut values, rows, columns));
+    values
+}
+
+fn sum_in_pairs<W: ComplexField>(slabs: &[OnceLock<Vec<W>>]) -> Vec<W> {
+    if let [only] = slabs {
+        return only.get().expect("every slab was computed").clone();
+    }
+    let (first, second) = slabs.split_at(slabs.len() / 2);
+    let mut sums = sum_in_pairs(first);
+    sums.iter_mut().zip(sum_in_pairs(second)).for_each(|(sum, more)| *sum += more);
+    sums
+}
+
+fn narrow<T: Number>(values: &[T::Wide], out: MatMut<'_, T>) {
+    for (values, row) in values.chunks(out.ncols()).zip(out.row_iter_mut()) {
+        row.iter_mut().zip(values).for_each(|(out, &value)| *out = outsize_core::cast(value));
+    }
+}

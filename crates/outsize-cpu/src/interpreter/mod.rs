@@ -1,0 +1,25 @@
+//! Runs a stage a block at a time: each instruction is one vectorised loop over a block, whose
+//! values stay in cache.
+
+mod action;
+mod block;
+mod counts;
+mod lower;
+mod plan;
+mod registers;
+mod schedule;
+mod strided;
+mod tiling;
+mod worker;
+
+use outsize_core::{Job, Result};
+
+use crate::simd::Level;
+use crate::threads::Policy;
+
+pub fn run(job: Job<'_>, level: Level, policy: Policy) -> Result<()> {
+    let (stage, sources, targets) = job.into_parts();
+    let plan = lower::lower(stage, &sources, targets, level)?;
+    schedule::Schedule::new(stage, &plan, policy).run();
+    Ok(())
+}

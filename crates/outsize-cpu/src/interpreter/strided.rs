@@ -1,0 +1,179 @@
+//! Copies a block between a register and memory of any layout.
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+
+use outsize_core::{Element, Layout};
+
+use super::block::{Block, MOST_ELEMENTS};
+use crate::item::{Item, with_size};
+use crate::simd::{Level, vectorized};
+
+/// Fills a register with the block's elements of `source`.
+pub fn load(level: Level, source: &[u8], at: &Layout, block: &Block, size: usize, out: &mut [u8]) {
+    assert!(block.lies_within(at, source.len() / size) && out.len() == block.len * size);
+    let from = source.as_ptr().wrapping_add(block.position(at) as usize * size);
+    // SAFETY: both ends were just checked, and `out` is borrowed apart from `source`.
+    unsafe { copy(level, size, Nest::new(block, at, false), from, out.as_mut_ptr()) }
+}
+
+/// A buffer of which several threads each write their own blocks.
+pub struct Target<'a> {
+    start: *mut u8,
+    len: usize,
+    size: usize,
+    layout: &'a Layout,
+    bytes: PhantomData<&'a mut [u8]>,
+}
+
+// SAFETY: its methods are unsafe, and leave it to their callers to keep threads apart.
+unsafe impl Sync for Target<'_> {}
+
+impl<'a> Target<'a> {
+    pub fn new(bytes: &'a mut [u8], size: usize, layout: &'a Layout) -> Self {
+        let (start, len) = (bytes.as_mut_ptr(), bytes.len() / size);
+        Self { start, len, size, layout, bytes: PhantomData }
+    }
+
+    fn first(&self, block: &Block) -> *mut u8 {
+        assert!(block.lies_within(self.layout, self.len));
+        self.start.wrapping_add(block.position(self.layout) as usize * self.size)
+    }
+
+    /// The block's bytes, if they can stand in for a register.
+    ///
+    /// # Safety
+    /// Nothing else reads or writes the block's elements while the result lives.
+    pub unsafe fn window(&self, block: &Block) -> Option<&'a mut [u8]> {
+        // SAFETY: `first` checks the bounds, and a dense block's bytes are all its own.
+        let bytes =
+            || unsafe { std::slice::from_raw_parts_mut(self.first(block), block.len * self.size) };
+        block.is_dense(self.layout).then(bytes)
+    }
+
+    /// Writes a register to the block's elements, unless it is their own window.
+    ///
+    /// # Safety
+    /// Nothing else reads or writes the block's elements meanwhile.
+    pub unsafe fn store(&self, level: Level, block: &Block, register: &[u8]) {
+        let (from, to) = (register[..block.len * self.size].as_ptr(), self.first(block));
+        if from != to {
+            // SAFETY: both ends were just checked, and the caller rules out other users.
+            unsafe { copy(level, self.size, Nest::new(block, self.layout, true), from, to) }
+        }
+    }
+}
+
+/// One loop of a copy, with its steps in elements.
+#[derive(Clone, Copy)]
+struct Loop {
+    len: isize,
+    from: isize,
+    to: isize,
+}
+
+/// The loops of a copy, from the innermost.
+struct Nest {
+    loops: [Loop; MOST_ELEMENTS.ilog2() as usize],
+    depth: usize,
+}
+
+/// The side of the squares in which a transposition is done.
+const SQUARE: usize = 8;
+
+impl Nest {
+    fn new(block: &Block, layout: &Layout, storing: bool) -> Self {
+        let mut loops = [Loop { len: 1, from: 1, to: 1 }; _];
+        let (mut depth, mut dense) = (0, 1);
+        for side in block.sides.iter().rev() {
+            let (len, stride) = (side.len as isize, layout.strides[side.axis]);
+            let (from, to) = if storing { (dense, stride) } else { (stride, dense) };
+            match loops[..depth].last_mut() {
+                Some(inner) if (inner.from * inner.len, inner.to * inner.len) == (from, to) => {
+                    inner.len *= len
+                }
+                _ => (loops[depth], depth) = (Loop { len, from, to }, depth + 1),
+            }
+            dense *= len;
+        }
+        let mut nest = Self { loops, depth: depth.max(2) };
+        nest.reorder();
+        nest
+    }
+
+    /// Puts a long loop innermost, one that writes neighbours if possible, and around it one that
+    /// reads neighbours.
+    fn reorder(&mut self) {
+        let loops = &mut self.loops[..self.depth];
+        let merit = |each: &Loop| (each.to == 1 && each.len >= SQUARE as isize, each.len);
+        let best = (0..loops.len()).max_by_key(|&i| merit(&loops[i])).unwrap_or(0);
+        loops.swap(0, best);
+        if let Some(reader) = (1..loops.len()).find(|&i| loops[i].from == 1 && loops[i].len > 1) {
+            loops.swap(1, reader);
+        }
+    }
+}
+
+/// # Safety
+/// Every position that the nest reaches is valid at its end, and the two ends do not overlap. The
+/// functions below ask the same.
+unsafe fn copy(level: Level, size: usize, nest: Nest, from: *const u8, to: *mut u8) {
+    let loops = &nest.loops[..nest.depth];
+    // SAFETY: the caller's promise.
+    with_size!(size, T => unsafe { copy_nest::<T>(level, loops, from.cast(), to.cast()) })
+}
+
+unsafe fn copy_nest<T: Element>(
+    level: Level,
+    loops: &[Loop],
+    from: *const Item<T>,
+    to: *mut Item<T>,
+) {
+    match *loops {
+        // SAFETY: the caller's promise.
+        [inner, outer] => vectorized!(level, unsafe { copy_plane(inner, outer, from, to) }),
+        [ref rest @ .., outer] => (0..outer.len).for_each(|i| {
+            // SAFETY: this is part of the same nest.
+            unsafe { copy_nest(level, rest, from.offset(i * outer.from), to.offset(i * outer.to)) }
+        }),
+        [] => {}
+    }
+}
+
+#[inline(always)]
+unsafe fn copy_plane<T: Copy>(inner: Loop, outer: Loop, from: *const T, to: *mut T) {
+    // Steps known at compile time let the compiler use vectors.
+    macro_rules! with_steps {
+        ($($steps:pat => $from:expr, $to:expr;)+) => {
+            match (inner.from, inner.to) {
+                $($steps => {
+                    let inner = Loop { len: inner.len, from: $from, to: $to };
+                    // SAFETY: these are the caller's loops.
+                    unsafe { copy_lines(inner, outer, from, to) }
+                })+
+            }
+        };
+    }
+    with_steps! {
+        (1, 1) => 1, 1;
+        (0, 1) => 0, 1;
+        (-1, 1) => -1, 1;
+        (2, 1) => 2, 1;
+        (3, 1) => 3, 1;
+        (4, 1) => 4, 1;
+        _ => inner.from, inner.to;
+    }
+}
+
+#[inline(always)]
+unsafe fn copy_lines<T: Copy>(inner: Loop, outer: Loop, from: *const T, to: *mut T) {
+    for i in 0..outer.len {
+        for j in 0..inner.len {
+            // SAFETY: the caller's promise.
+            unsafe {
+                *to.offset(i * outer.to + j * inner.to) =
+                    *from.offset(i * outer.from + j * inner.from)
+            }
+        }
+    }
+}

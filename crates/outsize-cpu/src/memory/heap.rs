@@ -1,0 +1,143 @@
+//! Keeps count of the bytes in use, and keeps a few large regions for reuse: faulting in fresh
+//! pages takes longer than most loops over them.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use outsize_core::{ByteSize, Result, error};
+
+use super::region::Region;
+use crate::platform;
+
+const MOST_SPARES: usize = 16;
+/// Spare regions take at most one part in this many of the capacity.
+const SPARE_SHARE: usize = 8;
+/// The size from which it is worth asking the system what is free.
+const ASKED_FROM: usize = 64 << 20;
+
+pub struct Heap {
+    capacity: usize,
+    ledger: Mutex<Ledger>,
+}
+
+#[derive(Default)]
+struct Ledger {
+    in_use: usize,
+    /// From the oldest.
+    spares: Vec<Region>,
+}
+
+impl Ledger {
+    fn spare_bytes(&self) -> usize {
+        self.spares.iter().map(|region| region.len()).sum()
+    }
+
+    /// The latest spare that holds `size` bytes with little waste.
+    fn reuse(&mut self, size: usize) -> Option<Region> {
+        let fits = |spare: &Region| spare.len() >= size && spare.len() - size <= size / 8;
+        Some(self.spares.remove(self.spares.iter().rposition(fits)?))
+    }
+}
+
+impl Heap {
+    pub fn new(capacity: usize) -> Self {
+        Self { capacity, ledger: Mutex::default() }
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A region of at least `size` bytes.
+    pub fn take(&self, size: usize) -> Result<Region> {
+        let mut ledger = self.ledger();
+        let region = match ledger.reuse(size) {
+            Some(spare) => spare,
+            None => self.fresh(size, &ledger).or_else(|_| {
+                ledger.spares.clear();
+                self.fresh(size, &ledger)
+            })?,
+        };
+        ledger.in_use += region.len();
+        Ok(region)
+    }
+
+    fn fresh(&self, size: usize, ledger: &Ledger) -> Result<Region> {
+        let unclaimed = self.capacity.saturating_sub(ledger.in_use + ledger.spare_bytes());
+        let free = (size >= ASKED_FROM).then(platform::free_memory).flatten();
+        let available = unclaimed.min(free.unwrap_or(usize::MAX));
+        (size <= available).then(|| Region::new(size)).flatten().ok_or_else(|| {
+            let verdict = if size <= available { "the system refused, though" } else { "only" };
+            error!(
+                Memory,
+                "out of memory on the CPU: asked for {} ({size} bytes), but {verdict} {} of {} is \
+                 available; arrays hold {}",
+                ByteSize(size),
+                ByteSize(available),
+                ByteSize(self.capacity),
+                ByteSize(ledger.in_use)
+            )
+        })
+    }
+
+    /// Counts a region that was made elsewhere as taken.
+    pub fn admit(&self, region: &Region) {
+        self.ledger().in_use += region.len();
+    }
+
+    pub fn give_back(&self, region: Region) {
+        let limit = self.capacity / SPARE_SHARE;
+        let mut ledger = self.ledger();
+        ledger.in_use -= region.len();
+        if region.is_mapped() && region.len() <= limit {
+            ledger.spares.push(region);
+            while ledger.spares.len() > MOST_SPARES || ledger.spare_bytes() > limit {
+                ledger.spares.remove(0);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use outsize_core::ErrorKind;
+
+    use super::*;
+
+    const MIB: usize = 1 << 20;
+
+    #[test]
+    fn a_large_region_is_reused_for_a_like_size() {
+        let heap = Heap::new(64 * MIB);
+        let mut first = heap.take(4 * MIB).unwrap();
+        first[0] = 7;
+        heap.give_back(first);
+        assert_eq!(heap.take(MIB).unwrap()[0], 0);
+        assert_eq!(heap.take(4 * MIB - 100).unwrap()[0], 7);
+    }
+
+    #[test]
+    fn spares_are_bounded_and_make_way() {
+        let heap = Heap::new(32 * MIB);
+        let regions: Vec<_> = (0..30).map(|_| heap.take(MIB).unwrap()).collect();
+        regions.into_iter().for_each(|region| heap.give_back(region));
+        assert_eq!(heap.ledger().spare_bytes(), 4 * MIB);
+        assert_eq!(heap.take(32 * MIB).unwrap().len(), 32 * MIB);
+        assert_eq!(heap.ledger().spare_bytes(), 0);
+    }
+
+    #[test]
+    fn what_cannot_fit_is_an_error_with_the_sizes() {
+        let heap = Heap::new(8 * MIB);
+        let _held = heap.take(5 * MIB).unwrap();
+        let error = heap.take(4 * MIB).err().unwrap();
+        assert_eq!(error.kind(), ErrorKind::Memory);
+        assert!(error.to_string().contains("4.0 MiB (4194304 bytes), but only 3.0 MiB of 8.0 MiB"));
+        for size in [1 << 60, usize::MAX] {
+            assert_eq!(Heap::new(usize::MAX).take(size).err().unwrap().kind(), ErrorKind::Memory);
+        }
+    }
+}

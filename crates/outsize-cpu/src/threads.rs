@@ -1,0 +1,88 @@
+//! Shares numbered tasks among the calling thread and a pool of helpers.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// The work, in additions, that repays waking one more thread.
+const WORK_PER_THREAD: usize = 1 << 19;
+
+/// How many threads to give work of so many additions. Results never depend on the answer.
+pub type Policy = fn(usize) -> usize;
+
+/// How many threads may work at once: `RAYON_NUM_THREADS`, or else one for each core.
+pub fn available() -> usize {
+    static COUNT: OnceLock<usize> = OnceLock::new();
+    *COUNT.get_or_init(|| {
+        let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
+        asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    })
+}
+
+/// The [`Policy`] outside tests.
+pub fn worth(work: usize) -> usize {
+    match work / WORK_PER_THREAD {
+        0 | 1 => 1,
+        wanted => wanted.min(available()),
+    }
+}
+
+/// The helpers, unless they could not be started or were left behind by a fork.
+fn helpers() -> Option<&'static ThreadPool> {
+    static POOL: OnceLock<Option<(ThreadPool, u32)>> = OnceLock::new();
+    let start = || {
+        let builder = ThreadPoolBuilder::new().num_threads(available().max(2) - 1);
+        let pool = builder.thread_name(|number| format!("outsize-{number}")).build().ok()?;
+        Some((pool, std::process::id()))
+    };
+    let (pool, owner) = POOL.get_or_init(start).as_ref()?;
+    (*owner == std::process::id()).then_some(pool)
+}
+
+/// One thread's share of the tasks, claimed a few neighbours at a time.
+pub struct Tasks<'a> {
+    claimed: Range<usize>,
+    unclaimed: &'a AtomicUsize,
+    batch: usize,
+    count: usize,
+}
+
+impl Iterator for Tasks<'_> {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        if self.claimed.is_empty() {
+            let first = self.unclaimed.fetch_add(self.batch, Relaxed);
+            self.claimed = first..self.count.min(first + self.batch);
+        }
+        self.claimed.next()
+    }
+}
+
+/// Calls `work` on up to `threads` threads, which between them get each of `0..count` once.
+pub fn share(threads: usize, count: usize, work: &(dyn Fn(Tasks<'_>) + Sync)) {
+    let threads = threads.min(count).max(1);
+    let unclaimed = &AtomicUsize::new(0);
+    let batch = (count / (32 * threads)).max(1);
+    let take_part = || work(Tasks { claimed: 0..0, unclaimed, batch, count });
+    match (threads > 1).then(helpers).flatten() {
+        None => take_part(),
+        Some(pool) => pool.in_place_scope(|scope| {
+            (1..threads).for_each(|_| scope.spawn(|_| take_part()));
+            take_part();
+        }),
+    }
+}
+
+/// Calls `work` on consecutive pieces of `bytes`, with the position of each.
+pub fn for_each_piece(bytes: &mut [u8], work: impl Fn(usize, &mut [u8]) + Sync) {
+    const PIECE: usize = 2 << 20;
+    let (threads, count) = (worth(bytes.len() / 2), bytes.len().div_ceil(PIECE));
+    let pieces = Mutex::new(bytes.chunks_mut(PIECE).enumerate());
+    let next = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
+    share(threads, count, &|_| {
+        std::iter::from_fn(next).for_each(|(number, piece)| work(number * PIECE, piece))
+    });
+}
