@@ -1,0 +1,73 @@
+/* The CUDA dialect. Everything after this header is plain C that uses only these names. */
+
+typedef unsigned char boolean;
+typedef signed char int8;
+typedef unsigned char uint8;
+typedef short int16;
+typedef unsigned short uint16;
+typedef int int32;
+typedef unsigned int uint32;
+typedef long long int64;
+typedef unsigned long long uint64;
+typedef unsigned short float16; /* Only ever stored or converted. */
+typedef float float32;
+typedef double float64;
+typedef struct __align__(8) { float32 re, im; } complex64;
+typedef struct __align__(16) { float64 re, im; } complex128;
+
+/* What one load or store can move, by its size in bytes. */
+typedef uint8 bytes1;
+typedef uint16 bytes2;
+typedef uint32 bytes4;
+typedef uint2 bytes8;
+typedef uint4 bytes16;
+
+#define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
+#define FUNCTION static __device__ __forceinline__
+#define BUFFER(type) type* __restrict__
+#define SHARED __shared__
+#define SHARED_AT_LAUNCH(type, name) extern __shared__ type name[]
+#define UNROLL _Pragma("unroll")
+#define UNROLL_4 _Pragma("unroll 4")
+#define NO_UNROLL _Pragma("unroll 1")
+
+#define THREAD ((int)threadIdx.x)
+#define BLOCK blockIdx.x
+#define BLOCKS gridDim.x
+#define WARP 32
+#define BARRIER __syncthreads()
+#define SHUFFLE_XOR(word, distance) __shfl_xor_sync(0xffffffffu, word, distance)
+#define ATOMIC_ADD atomicAdd
+
+#define MUL_HIGH_32 __umulhi
+#define MUL_HIGH_64 __umul64hi
+#define ROUGH_RECIPROCAL_float32(x) __fdividef(1.0f, x)
+#define ROUGH_RECIPROCAL_float64(x) (1.0 / (x))
+#define FROM_BITS_float32 __uint_as_float
+#define FROM_BITS_float64 __longlong_as_double
+
+/* These truncate and saturate, where a C cast would be undefined. */
+#define SATURATE_float32_int32 __float2int_rz
+#define SATURATE_float32_int64 __float2ll_rz
+#define SATURATE_float32_uint64 __float2ull_rz
+#define SATURATE_float64_int32 __double2int_rz
+#define SATURATE_float64_int64 __double2ll_rz
+#define SATURATE_float64_uint64 __double2ull_rz
+
+FUNCTION float32 HALF_TO_FLOAT(float16 x) {
+    float32 y;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(y) : "h"(x));
+    return y;
+}
+
+FUNCTION float16 HALF_FROM_float32(float32 x) {
+    float16 y;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(y) : "f"(x));
+    return y;
+}
+
+FUNCTION float16 HALF_FROM_float64(float64 x) {
+    float16 y;
+    asm("cvt.rn.f16.f64 %0, %1;" : "=h"(y) : "d"(x));
+    return y;
+}

@@ -1,0 +1,16 @@
+/* The value of the thread whose number differs in the bit `distance`. The whole block calls it. */
+FUNCTION $S $S_exchange($S mine, int distance, uint32* mailbox) {
+    enum { WORDS = (sizeof($S) + 3) / 4 };
+    union { $S value; uint32 words[WORDS]; } parcel;
+    parcel.words[WORDS - 1] = 0;
+    parcel.value = mine;
+    if (distance < WARP) {
+        UNROLL for (int w = 0; w < WORDS; w++) parcel.words[w] = SHUFFLE_XOR(parcel.words[w], distance);
+    } else {
+        BARRIER;
+        UNROLL for (int w = 0; w < WORDS; w++) mailbox[w * THREADS + THREAD] = parcel.words[w];
+        BARRIER;
+        UNROLL for (int w = 0; w < WORDS; w++) parcel.words[w] = mailbox[w * THREADS + (THREAD ^ distance)];
+    }
+    return parcel.value;
+}

@@ -1,0 +1,187 @@
+//! The loop along a row. Each turn, every member of the group takes `PACKETS` packets, spaced so
+//! that the group's accesses are contiguous.
+
+use outsize_core::stage::{Fold, Output, Sweep, Value};
+
+use super::folds::monoid;
+use super::nest::{Accumulator, start};
+use super::values::Place;
+use super::{Parameter, Quantity, Writer, lines};
+use crate::plan::Counters;
+
+impl Writer<'_> {
+    /// Computes the body of `sweep` for each element, feeds `folds` and writes `outputs`.
+    pub(super) fn sweep(
+        &mut self,
+        sweep: &Sweep,
+        folds: &[Accumulator],
+        outputs: &[usize],
+    ) -> String {
+        let (row, position) = (self.row_of_lane(), self.position_in_row());
+        let feeds = lines(folds, |Accumulator { name, state, operand }| {
+            format!(
+                "{name}[{row}] = {state}_feed({name}[{row}], {}, {position});",
+                self.name(*operand)
+            )
+        });
+        let (mut packets, mut effects, mut stores) = (String::new(), feeds, String::new());
+        for &output in outputs {
+            let value = self.name(self.program.outputs[output].value());
+            let Some(slot) = self.program.outputs[output].layout() else {
+                effects += &self.count(output, &value);
+                continue;
+            };
+            let packet = self.library.packet(self.program.target_dtype(output), self.form.lanes);
+            packets += &format!("{packet} out{output};\n");
+            effects += &format!("\nout{output}.lane[lane] = {value};");
+            stores += &self.store_output(&format!("out{output}"), output, slot);
+        }
+        let (loads, body) = (self.loads(sweep), self.body(sweep, &effects));
+        let compute = self.each_packet(&format!("{packets}{body}\n{stores}"));
+        turns(&format!("{loads}\n{compute}"))
+    }
+
+    /// A scan's two launches: one totals each split, and the other scans each split on from the
+    /// total of those before it. Also returns the type that its threads exchange.
+    pub(super) fn scan(
+        &mut self,
+        sweep: &Sweep,
+        carry: &Accumulator,
+        fold: Fold,
+        value: Value,
+        slot: usize,
+    ) -> (String, String) {
+        let (dtype, folds) = (self.program[value].dtype, std::slice::from_ref(carry));
+        let (scans, state, row) = (self.take(Quantity::Scans), &carry.state, self.row_of_lane());
+        let (op, identity) = monoid(fold, dtype);
+        let (combine, identity) = (self.library.op(op, dtype), self.library.literal(identity));
+        let (totals, packet) =
+            (self.library.scan(fold, dtype), self.library.packet(dtype, self.form.lanes));
+
+        let (start, total_split) = (start(folds), self.sweep(sweep, folds, &[]));
+        let merge =
+            self.merge_splits(folds, &format!("({scans} ? split : 0)"), &format!("!{scans}"));
+        let loads = self.loads(sweep);
+        let body = self.body(sweep, &format!("x[u].lane[lane] = {};", self.name(value)));
+        let compute = self.each_packet(&body);
+        let store = self.store_output("x[u]", 0, slot);
+        let store = self.each_packet(&store);
+        let turn = format!(
+            "{loads}
+            {packet} x[PACKETS];
+            UNROLL for (int u = 0; u < PACKETS; u++) UNROLL for (int lane = 0; lane < LANES; lane++) x[u].lane[lane] = {identity};
+            {compute}
+            {totals} total[ROWS], before[ROWS];
+            UNROLL for (int u = 0; u < PACKETS; u++) UNROLL for (int lane = 0; lane < LANES; lane++) {{
+                if (ROWS == 1 && lane > 0) x[u].lane[lane] = {combine}(x[u].lane[lane - 1], x[u].lane[lane]);
+                total[{row}].of[u] = x[u].lane[lane];
+            }}
+            UNROLL for (int lane = 0; lane < ROWS; lane++) before[lane] = {totals}_scan(&total[lane], group, stride, mailbox);
+            UNROLL for (int u = 0; u < PACKETS; u++) {{
+                UNROLL for (int lane = 0; lane < LANES; lane++) {{
+                    x[u].lane[lane] = {combine}({state}_result(carry[{row}]), {combine}(before[{row}].of[u], x[u].lane[lane]));
+                }}
+                UNROLL for (int lane = 0; lane < ROWS; lane++) carry[lane] = {state}_feed(carry[lane], total[lane].of[u], 0);
+            }}
+            {store}"
+        );
+        (format!("{start}\nif (!{scans}) {total_split}\n{merge}\n{}", turns(&turn)), totals)
+    }
+
+    /// Which of a thread's rows the lane numbered `lane` belongs to.
+    fn row_of_lane(&self) -> &'static str {
+        if self.form.across { "lane" } else { "0" }
+    }
+
+    /// The row-major position of the current element in its row.
+    fn position_in_row(&mut self) -> String {
+        let first = self.form.outer_rank;
+        let position = (first + 1..self.form.rank).fold(format!("i{first}"), |outer, axis| {
+            format!("({outer}) * {} + i{axis}", self.take(Quantity::Extent(axis)))
+        });
+        if self.form.across { position } else { position + " + lane" }
+    }
+
+    /// Runs `code` for each of this thread's packets that exists, with its coordinates declared.
+    fn each_packet(&mut self, code: &str) -> String {
+        let coordinates = self.coordinates("packet", self.form.outer_rank..self.form.rank);
+        let filled = if self.form.across && self.form.ragged {
+            "rows_here".into()
+        } else {
+            self.filled_lanes()
+        };
+        format!(
+            "UNROLL for (int u = 0; u < PACKETS; u++) {{
+                const index packet = first + u * group + member;
+                if (rows_here && packet < end) {{
+                    {coordinates}
+                    const int filled = {filled};
+                    {code}
+                }}
+            }}"
+        )
+    }
+
+    fn place(&mut self, slot: usize) -> Place {
+        let first = self.position(slot, self.form.rank);
+        Place { slot, first, lanes: self.form.lanes, filled: "filled" }
+    }
+
+    fn loads(&mut self, sweep: &Sweep) -> String {
+        let (mut packets, mut loads) = (String::new(), String::new());
+        for &value in &sweep.body {
+            if let Some((source, slot, dtype)) = self.plain_load(value) {
+                let (number, place) = (value.0, self.place(slot));
+                packets +=
+                    &format!("{} in{number}[PACKETS];\n", self.library.packet(dtype, place.lanes));
+                loads += &(self.load(&format!("in{number}[u]"), &source, &place, dtype) + "\n");
+            }
+        }
+        packets + &self.each_packet(&loads)
+    }
+
+    /// Computes a packet's values and runs `effects`, lane by lane.
+    fn body(&mut self, sweep: &Sweep, effects: &str) -> String {
+        let values = lines(&sweep.body, |&value| {
+            let expression = if self.plain_load(value).is_some() {
+                format!("in{}[u].lane[lane]", value.0)
+            } else {
+                let place = self.program[value].expr.layout().map(|slot| self.place(slot));
+                let position = place.map(|place| self.lane_position(&place)).unwrap_or_default();
+                self.expression(value, &position)
+            };
+            format!("const {} v{} = {expression};", self.type_of(value), value.0)
+        });
+        format!(
+            "UNROLL for (int lane = 0; lane < LANES; lane++) if (lane < filled) {{\n{values}\n{effects}\n}}"
+        )
+    }
+
+    fn store_output(&mut self, packet: &str, output: usize, slot: usize) -> String {
+        let (target, place) = (self.take(Parameter::Target(output)), self.place(slot));
+        self.store(packet, &target, &place, self.program.target_dtype(output)) + "\n"
+    }
+
+    fn count(&mut self, output: usize, bin: &str) -> String {
+        let Output::Count { value } = self.program.outputs[output] else {
+            unreachable!("it has no layout")
+        };
+        if self.form.counters == Some(Counters::Shared) {
+            let unsigned =
+                if self.program[value].dtype.itemsize() == 8 { "uint64" } else { "uint32" };
+            return format!(
+                "\nif (({unsigned}){bin} < bins) ATOMIC_ADD(my_counters + (uint32){bin} * copies, 1u);"
+            );
+        }
+        let (bins, target) =
+            (self.take(Parameter::Bins(output)), self.take(Parameter::Target(output)));
+        format!("\nif ((uint64){bin} < {bins}) ATOMIC_ADD((uint64*){target} + {bin}, (uint64)1);")
+    }
+}
+
+/// All threads of a block take the same number of turns, so a turn may hold a barrier.
+fn turns(turn: &str) -> String {
+    format!(
+        "NO_UNROLL for (index first = begin; first < end; first += group * PACKETS) {{\n{turn}\n}}"
+    )
+}

@@ -1,0 +1,64 @@
+//! The value of each kernel parameter.
+
+use outsize_core::{Buffer, Literal, Result, Stage};
+
+use super::context::address;
+use crate::codegen::{Parameter, Quantity};
+use crate::plan::{Divisor, Form, Launch};
+
+/// Everything that one launch is made from.
+pub(super) struct Arguments<'a> {
+    pub stage: &'a Stage,
+    pub form: &'a Form,
+    pub launch: Launch,
+    pub copy_bits: u32,
+    pub sources: &'a [&'a Buffer],
+    pub targets: &'a [&'a mut Buffer],
+    pub partials: &'a [Buffer],
+}
+
+impl Arguments<'_> {
+    pub fn value(&self, parameter: Parameter) -> Result<Literal> {
+        let divisor = |quantity| Divisor::new(self.number(quantity) as usize, self.form.index_bits);
+        let index = |number: i64| match self.form.index_bits {
+            32 => Literal::new(number as i32),
+            _ => Literal::new(number),
+        };
+        Ok(match parameter {
+            Parameter::Source(slot, _) => Literal::new(address(self.sources[slot])?),
+            Parameter::Target(output) => Literal::new(address(self.targets[output])?),
+            Parameter::Partials(fold) => Literal::new(address(&self.partials[fold])?),
+            Parameter::SourceLen(slot, dtype) => {
+                Literal::new((self.sources[slot].size() / dtype.itemsize()) as u64)
+            }
+            Parameter::Bins(output) => {
+                Literal::new((self.targets[output].size() / size_of::<i64>()) as u64)
+            }
+            Parameter::Scalar(slot, _) => self.stage.bindings.scalars[slot],
+            Parameter::Number(quantity) => index(self.number(quantity)),
+            Parameter::Magic(quantity) => index(divisor(quantity).magic as i64),
+            Parameter::Shift(quantity) => index(divisor(quantity).shift.into()),
+        })
+    }
+
+    fn number(&self, quantity: Quantity) -> i64 {
+        let (bindings, launch) = (&self.stage.bindings, &self.launch);
+        let count = match quantity {
+            Quantity::Offset(slot) => return bindings.layouts[slot].offset as i64,
+            Quantity::Stride(slot, axis) => return bindings.layouts[slot].strides[axis] as i64,
+            Quantity::Extent(axis) => bindings.extents[axis],
+            Quantity::Pieces(axis) => self.form.pieces(axis, bindings.extents[axis]),
+            Quantity::Works => launch.works,
+            Quantity::GroupBits => launch.group.ilog2() as usize,
+            Quantity::Rows => launch.rows,
+            Quantity::RowBlocks => launch.row_blocks,
+            Quantity::Packets => launch.packets,
+            Quantity::Splits => launch.splits,
+            Quantity::Chunk => launch.chunk,
+            Quantity::Partials => launch.partials,
+            Quantity::Scans => launch.scans.into(),
+            Quantity::CopyBits => self.copy_bits as usize,
+        };
+        count as i64
+    }
+}

@@ -1,0 +1,170 @@
+//! Finds and loads NVIDIA's libraries. cudarc could load them too, but only from the system's
+//! search path, and it panics when they are absent.
+#![allow(unsafe_code)]
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use libloading::Library;
+use outsize_core::{Result, bail, error};
+
+/// The major versions of CUDA whose libraries will do, the best first.
+const MAJORS: [u32; 2] = [13, 12];
+
+/// One of NVIDIA's libraries.
+pub(super) struct Wanted {
+    pub title: &'static str,
+    /// Its file name for a major version of CUDA.
+    pub file: fn(u32) -> String,
+    /// Part of the name of a library beside it that it opens by name alone.
+    pub companion: &'static str,
+    /// The name of its wheel.
+    pub package: &'static str,
+}
+
+/// A library that stays loaded.
+pub(super) struct Loaded {
+    pub path: PathBuf,
+    library: &'static Library,
+}
+
+impl Loaded {
+    /// # Safety
+    /// `F` must be the type of the function `name`.
+    pub unsafe fn function<F: Copy>(&self, name: &str) -> Result<F> {
+        // SAFETY: the caller vouches for the type, and the library is never unloaded.
+        let symbol = unsafe { self.library.get::<F>(name) };
+        symbol
+            .map(|symbol| *symbol)
+            .map_err(|_| error!(Device, "{} lacks {name}", self.path.display()))
+    }
+}
+
+/// Loads the first copy of a library that a driver for CUDA `driver_major`, if given, can use.
+pub(super) fn load(wanted: &Wanted, driver_major: Option<u32>) -> Result<Loaded> {
+    let Wanted { title, package, .. } = wanted;
+    let usable = driver_major.unwrap_or(u32::MAX).min(MAJORS[0]);
+    let mut refusal = None;
+    // A bare file name goes to the system's own search.
+    for folder in folders().into_iter().chain([PathBuf::new()]) {
+        for major in MAJORS {
+            let path = folder.join((wanted.file)(major));
+            let (shown, is_there) = (path.display(), path.is_absolute() && path.is_file());
+            if is_there && major > usable {
+                refusal.get_or_insert(format!(
+                    "{shown} is for CUDA {major}, but the driver supports CUDA {usable}"
+                ));
+            } else if major <= usable && (is_there || !path.is_absolute()) {
+                match open(&path, wanted.companion) {
+                    Ok(library) => return Ok(Loaded { path, library }),
+                    Err(why) if is_there => {
+                        refusal.get_or_insert(format!("{shown} did not load: {why}"));
+                    }
+                    Err(_) => {}
+                }
+            }
+        }
+    }
+    let cause = refusal.unwrap_or(format!("{title} was not found"));
+    let wheel =
+        if usable == 12 { format!("{package}-cu12") } else { format!("{package}=={usable}.*") };
+    bail!(
+        Device,
+        "{cause}; run `pip install '{wheel}'` in the active Python environment, install the CUDA \
+         {usable} toolkit, or set OUTSIZE_CUDA_PATH to the folder that holds {}",
+        (wanted.file)(usable)
+    )
+}
+
+fn open(path: &Path, companion: &str) -> Result<&'static Library, libloading::Error> {
+    // SAFETY: these are NVIDIA's libraries, whose initialisers have no preconditions.
+    let open =
+        |path: &Path| unsafe { Library::new(path) }.map(|library| &*Box::leak(Box::new(library)));
+    let is_companion = |file: &PathBuf| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        name.contains(companion) && !name.contains(".alt") && !name.contains("static")
+    };
+    for file in children(path.parent().unwrap_or(path)).filter(is_companion) {
+        // If this matters, opening the library itself fails and says why.
+        open(&file).ok();
+    }
+    open(path)
+}
+
+fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let mut entries: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
+    entries.sort();
+    entries.into_iter()
+}
+
+/// `OUTSIZE_CUDA_PATH`, then toolkits, then the NVIDIA wheels of the active Python environment.
+fn folders() -> Vec<PathBuf> {
+    let variable = |name| env::var_os(name).and_then(|path| std::path::absolute(path).ok());
+    let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(variable);
+    let toolkits = toolkits.chain(["/usr/local/cuda", "/opt/cuda"].map(PathBuf::from));
+    let prefixes: Vec<_> = ["VIRTUAL_ENV", "CONDA_PREFIX"]
+        .into_iter()
+        .filter_map(variable)
+        .chain(python_prefixes())
+        .collect();
+    let wheels = prefixes.iter().flat_map(|prefix| wheels_under(prefix));
+    let conda =
+        variable("CONDA_PREFIX").into_iter().flat_map(|prefix| [prefix.join("Library"), prefix]);
+    let roots =
+        variable("OUTSIZE_CUDA_PATH").into_iter().chain(toolkits).chain(wheels).chain(conda);
+    let inside = |root: PathBuf| {
+        ["", "lib64", "lib", "bin", "bin/x64", "bin/x86_64"].map(|sub| root.join(sub))
+    };
+    roots.filter(|root| root.is_absolute() && root.is_dir()).flat_map(inside).collect()
+}
+
+/// The prefix of the first Python on the `PATH`, and that of `pip install --user`.
+fn python_prefixes() -> Vec<PathBuf> {
+    let has_python =
+        |folder: &PathBuf| ["python3", "python.exe"].iter().any(|name| folder.join(name).is_file());
+    let scripts = env::split_paths(&env::var_os("PATH").unwrap_or_default()).find(has_python);
+    let parent = scripts.as_deref().and_then(Path::parent).map(Path::to_owned);
+    parent
+        .into_iter()
+        .chain(scripts)
+        .chain(dirs::home_dir().map(|home| home.join(".local")))
+        .collect()
+}
+
+/// The folder of each NVIDIA wheel in the Python installed at `prefix`.
+fn wheels_under(prefix: &Path) -> Vec<PathBuf> {
+    let is_python = |folder: &PathBuf| {
+        folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with("python"))
+    };
+    let libraries = children(&prefix.join("lib")).filter(is_python).chain([prefix.join("Lib")]);
+    let packages =
+        libraries.flat_map(|lib| ["site-packages", "dist-packages"].map(|name| lib.join(name)));
+    packages.flat_map(|packages| children(&packages.join("nvidia"))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wheels_are_found_in_each_platforms_layout() {
+        let prefix = tempfile::tempdir().unwrap();
+        let wheels =
+            ["lib/python3.12/site-packages/nvidia/cu13", "Lib/site-packages/nvidia/cublas"];
+        let wheels = wheels.map(|wheel| prefix.path().join(wheel));
+        wheels.iter().for_each(|wheel| fs::create_dir_all(wheel).unwrap());
+        assert_eq!(wheels_under(prefix.path()), wheels);
+    }
+
+    #[test]
+    fn a_missing_library_names_the_remedy_for_the_driver() {
+        let file = |major| format!("libabsent.so.{major}");
+        let wanted = Wanted { title: "Absent", file, companion: "none", package: "nvidia-absent" };
+        let message = load(&wanted, Some(12)).err().unwrap().to_string();
+        assert!(
+            message.starts_with("Absent was not found; run `pip install 'nvidia-absent-cu12'`")
+        );
+        assert!(message.ends_with("the folder that holds libabsent.so.12"), "{message}");
+    }
+}

@@ -1,0 +1,160 @@
+//! The CUDA backend.
+
+mod arguments;
+mod context;
+mod cublas;
+mod driver;
+mod kernels;
+mod locate;
+mod nvrtc;
+mod probe;
+
+use std::sync::OnceLock;
+
+use outsize_core::counters::{BYTES_DOWNLOADED, BYTES_UPLOADED, GPU_LAUNCHES};
+use outsize_core::stage::Output;
+use outsize_core::{Backend, Buffer, Device, Gemm, GpuLimits, Job, Result, error};
+
+use crate::codegen::{MAX_STATE_BYTES, Parameter};
+use crate::plan::{self, Counters, Form, SHARED_BYTES, THREADS};
+use arguments::Arguments;
+use context::Context;
+use cublas::Cublas;
+use driver::{Card, Driver};
+use kernels::Kernels;
+pub(crate) use nvrtc::Nvrtc;
+pub use probe::describe;
+
+/// The backend for the GPU with this number, started on first use.
+pub fn backend(ordinal: usize) -> Result<&'static dyn Backend> {
+    static STARTED: OnceLock<Vec<OnceLock<Result<Cuda>>>> = OnceLock::new();
+    let unavailable =
+        |why| error!(Device, "device {} is not available: {why}", Device::Cuda(ordinal));
+    let driver = Driver::get().map_err(unavailable)?;
+    let started = STARTED.get_or_init(|| driver.cards.iter().map(|_| OnceLock::new()).collect());
+    let Some(slot) = started.get(ordinal) else {
+        let count = started.len();
+        return Err(unavailable(error!(
+            Device,
+            "this machine has {count} NVIDIA GPU(s), numbered from 0"
+        )));
+    };
+    match slot.get_or_init(|| Cuda::start(driver, &driver.cards[ordinal])) {
+        Ok(cuda) => Ok(cuda),
+        Err(why) => Err(unavailable(why.clone())),
+    }
+}
+
+struct Cuda {
+    card: &'static Card,
+    context: &'static Context,
+    kernels: Kernels,
+    driver_major: u32,
+    cublas: OnceLock<Result<Cublas>>,
+}
+
+impl Cuda {
+    fn start(driver: &Driver, card: &'static Card) -> Result<Self> {
+        let kernels = Kernels::new(probe::compiler_for(driver, card)?, card.capability());
+        let context = Context::start(card)?;
+        Ok(Self { card, context, kernels, driver_major: driver.version.0, cublas: OnceLock::new() })
+    }
+
+    fn cublas(&self) -> Result<&Cublas> {
+        let started = self.cublas.get_or_init(|| {
+            Cublas::start(self.context, self.driver_major).inspect_err(|why| {
+                eprintln!("outsize: matrix products will run on the CPU: {why}");
+            })
+        });
+        started.as_ref().map_err(Clone::clone)
+    }
+}
+
+impl Backend for Cuda {
+    fn device(&self) -> Device {
+        self.card.id
+    }
+
+    fn capacity(&self) -> usize {
+        self.card.memory
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Buffer> {
+        self.context.allocate(bytes)
+    }
+
+    fn upload(&self, from: &[u8], to: &mut Buffer) -> Result<()> {
+        BYTES_UPLOADED.add(from.len());
+        self.context.upload(from, to)
+    }
+
+    fn download(&self, from: &Buffer, to: &mut [u8]) -> Result<()> {
+        BYTES_DOWNLOADED.add(to.len());
+        self.context.download(from, to)
+    }
+
+    fn run(&self, job: Job<'_>) -> Result<()> {
+        let (stage, sources, mut targets) = job.into_parts();
+        let count =
+            stage.program.outputs.iter().position(|out| matches!(out, Output::Count { .. }));
+        let bins = count.map_or(0, |output| targets[output].size() / size_of::<i64>());
+        let form = Form::choose(stage, bins);
+        let kernel = self.kernels.get(self.context, &stage.program, &form)?;
+
+        let GpuLimits { threads_per_multiprocessor, grid, .. } = self.card.limits;
+        let launches =
+            plan::launches(stage, &form, self.card.multiprocessors * threads_per_multiprocessor);
+        let first = launches[0];
+        let states =
+            if first.splits > 1 { first.splits * first.rows * form.rows_per_thread() } else { 0 };
+        let folds = kernel.parameters.iter().filter(|one| matches!(one, Parameter::Partials(_)));
+        let partials =
+            folds.map(|_| self.allocate(states * MAX_STATE_BYTES)).collect::<Result<Vec<_>>>()?;
+
+        let (mut copy_bits, mut shared_bytes, mut most_blocks) = (0, 0, grid[0]);
+        if form.counters == Some(Counters::Shared) {
+            copy_bits = (SHARED_BYTES / (bins * size_of::<u32>())).ilog2().min(5);
+            shared_bytes = (bins * size_of::<u32>()) << copy_bits;
+            // Every block pays to clear and add up its counters, so there are only as many as fit
+            // at once, unless more are needed to keep each counter within 32 bits.
+            let at_once = self.context.blocks_at_once(kernel.function, THREADS, shared_bytes)?;
+            let elements = stage.bindings.rows() * stage.bindings.row_len();
+            most_blocks =
+                most_blocks.min((at_once * self.card.multiprocessors).max(elements >> 30));
+        }
+        if let Some(output) = count {
+            self.context.clear(targets[output])?;
+        }
+
+        for launch in launches {
+            let arguments = Arguments {
+                stage,
+                form: &form,
+                launch,
+                copy_bits,
+                sources: &sources,
+                targets: &targets,
+                partials: &partials,
+            };
+            let values = kernel.parameters.iter().map(|&parameter| arguments.value(parameter));
+            let values = values.collect::<Result<Vec<_>>>()?;
+            let blocks = launch.works.min(most_blocks);
+            self.context.launch(kernel.function, blocks, THREADS, shared_bytes, &values)?;
+            GPU_LAUNCHES.add(1);
+        }
+        Ok(())
+    }
+
+    fn has_gemm(&self) -> bool {
+        self.cublas().is_ok()
+    }
+
+    fn gemm(&self, gemm: Gemm<'_>) -> Result<()> {
+        GPU_LAUNCHES.add(1);
+        self.cublas()?.gemm(&gemm)
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.context.synchronize()
+    }
+}

@@ -1,0 +1,246 @@
+//! What a kernel's text depends on besides its program. Sizes enter only as a few classes, so one
+//! expression has only a few kernels.
+
+use outsize_core::stage::{Expr, Output, Program};
+use outsize_core::{Layout, Stage};
+
+use super::{SHARED_BYTES, tune};
+
+/// The widest load that a thread can make.
+const PACKET_BYTES: usize = 16;
+/// Additions in a kernel's unrolled loop, past which compiling costs more than unrolling gains.
+const UNROLLED_COST: usize = 1024;
+/// Shorter axes do not fill enough of a tile.
+const MIN_TILED_EXTENT: usize = 16;
+
+/// How a layout moves along an axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Step {
+    Zero,
+    /// By one element, with every packet aligned for a single wide access.
+    Aligned,
+    One,
+    Any,
+}
+
+/// Where a block keeps a histogram's counters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Counters {
+    Shared,
+    Global,
+}
+
+/// Loads that run along another axis than the stores pass through square tiles in shared memory.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Tiles {
+    /// The axis along which those loads are contiguous.
+    pub axis: usize,
+    pub side: usize,
+    /// Their layout slots.
+    pub staged: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Form {
+    /// 32 only when every count and position fits with room to round up to whole blocks.
+    pub index_bits: u32,
+    pub rank: usize,
+    pub outer_rank: usize,
+    /// Whether a packet's lanes are neighbouring rows, rather than neighbours in one row.
+    pub across: bool,
+    /// Elements in a packet.
+    pub lanes: usize,
+    /// Whether the last packet along its axis is partly filled.
+    pub ragged: bool,
+    /// Packets that a thread loads before it uses any.
+    pub unroll: usize,
+    /// For each layout slot and axis.
+    pub steps: Vec<Vec<Step>>,
+    pub counters: Option<Counters>,
+    pub tiles: Option<Tiles>,
+}
+
+/// A load or store that follows a layout.
+struct Access<'a> {
+    slot: usize,
+    layout: &'a Layout,
+    itemsize: usize,
+    is_plain_load: bool,
+    is_guarded: bool,
+}
+
+impl Form {
+    /// The form for a stage whose table of counts, if it has one, has `bins` entries.
+    pub fn choose(stage: &Stage, bins: usize) -> Self {
+        let Stage { program, bindings } = stage;
+        let (extents, outer_rank) = (&bindings.extents, bindings.outer_rank);
+        let accesses = accesses(stage);
+        let has_count = program.outputs.iter().any(|out| matches!(out, Output::Count { .. }));
+        let is_map = !has_count && !has_folds(program) && outer_rank == 0;
+
+        let tiles = is_map.then(|| tiles(&accesses, extents)).flatten();
+        let across = outer_rank > 0 && runs_across(&accesses, outer_rank, extents.len());
+        let axis = if across { outer_rank } else { extents.len() } - 1;
+
+        // Each lane of a packet that runs across rows needs accumulators of its own.
+        let most_lanes = if across { 4 } else { PACKET_BYTES }.min(affordable(program.cost()));
+        let lanes = if tiles.is_some() { 1 } else { lanes(&accesses, axis, most_lanes) };
+        let loads = accesses.iter().filter(|access| access.is_plain_load).count();
+        let wanted = if is_map && lanes > 1 { tune("T_MAP", 2) } else { tune("T_UNROLL", 4) };
+        let unroll = wanted
+            .min(affordable(program.cost() * lanes))
+            .min(power_of_two(tune("T_LOADS", 8) / loads.max(1)));
+
+        let step = |layout: &Layout, along: usize| match layout.strides[along] {
+            0 => Step::Zero,
+            1 if along == axis && lanes > 1 && is_aligned(layout, axis, lanes) => Step::Aligned,
+            1 if along == axis => Step::One,
+            _ => Step::Any,
+        };
+        let steps = |layout| (0..extents.len()).map(|along| step(layout, along)).collect();
+        let fits_shared = bins * size_of::<u32>() <= SHARED_BYTES;
+        Self {
+            index_bits: index_bits(stage),
+            rank: extents.len(),
+            outer_rank,
+            across,
+            lanes,
+            ragged: !extents[axis].is_multiple_of(lanes),
+            unroll,
+            steps: bindings.layouts.iter().map(steps).collect(),
+            counters: has_count.then_some(if fits_shared {
+                Counters::Shared
+            } else {
+                Counters::Global
+            }),
+            tiles,
+        }
+    }
+
+    /// The axis along which a packet's lanes lie.
+    pub fn packet_axis(&self) -> usize {
+        (if self.across { self.outer_rank } else { self.rank }) - 1
+    }
+
+    /// How many rows a thread works on at once.
+    pub fn rows_per_thread(&self) -> usize {
+        if self.across { self.lanes } else { 1 }
+    }
+
+    /// How many packets or tiles cover an axis of this extent.
+    pub fn pieces(&self, axis: usize, extent: usize) -> usize {
+        extent.div_ceil(self.piece_len(axis))
+    }
+
+    /// The length of a packet or a tile along an axis.
+    pub fn piece_len(&self, axis: usize) -> usize {
+        match &self.tiles {
+            Some(tiles) if axis == tiles.axis || axis == self.rank - 1 => tiles.side,
+            None if axis == self.packet_axis() => self.lanes,
+            _ => 1,
+        }
+    }
+}
+
+pub(super) fn has_scan(program: &Program) -> bool {
+    matches!(program.outputs[0], Output::Scan { .. })
+}
+
+pub(super) fn has_folds(program: &Program) -> bool {
+    has_scan(program) || !program.sweeps[0].reductions.is_empty()
+}
+
+fn accesses(Stage { program, bindings }: &Stage) -> Vec<Access<'_>> {
+    let access = |slot: usize, itemsize, is_plain_load, is_guarded| Access {
+        slot,
+        layout: &bindings.layouts[slot],
+        itemsize,
+        is_plain_load,
+        is_guarded,
+    };
+    let loads = program.instructions.iter().filter_map(|load| match load.expr {
+        Expr::Load { layout, guard, .. } => {
+            Some(access(layout, load.dtype.itemsize(), guard.is_none(), guard.is_some()))
+        }
+        _ => None,
+    });
+    let stores = program.outputs.iter().filter_map(|store| {
+        Some(access(store.layout()?, program[store.value()].dtype.itemsize(), false, false))
+    });
+    loads.chain(stores).collect()
+}
+
+/// Whether memory is more nearly contiguous from row to row than along a row.
+fn runs_across(accesses: &[Access<'_>], outer_rank: usize, rank: usize) -> bool {
+    let per_element = accesses
+        .iter()
+        .filter(|access| access.layout.strides[outer_rank..].iter().any(|&stride| stride != 0));
+    let scatter = |axis: usize| -> usize {
+        per_element.clone().map(|access| access.layout.strides[axis].unsigned_abs().min(32)).sum()
+    };
+    scatter(outer_rank - 1) < scatter(rank - 1)
+}
+
+/// Whether every packet along `axis` starts on a multiple of `lanes`.
+fn is_aligned(layout: &Layout, axis: usize, lanes: usize) -> bool {
+    let others = layout.strides.iter().enumerate().filter(|(other, _)| *other != axis);
+    others.map(|(_, stride)| stride).chain([&layout.offset]).all(|step| step % lanes as isize == 0)
+}
+
+/// Packets pay only if most of them are single accesses. Otherwise one element a thread keeps
+/// neighbouring threads on neighbouring addresses.
+fn lanes(accesses: &[Access<'_>], axis: usize, most: usize) -> usize {
+    let moving: Vec<_> =
+        accesses.iter().filter(|access| access.layout.strides[axis] != 0).collect();
+    let widest = moving.iter().map(|access| access.itemsize).max().unwrap_or(PACKET_BYTES);
+    let pays = |lanes: &usize| {
+        let is_wide = |access: &&&Access<'_>| {
+            let Access { layout, is_guarded, .. } = access;
+            !is_guarded && layout.strides[axis] == 1 && is_aligned(layout, axis, *lanes)
+        };
+        2 * moving.iter().filter(is_wide).count() > moving.len()
+    };
+    Some(most.min(PACKET_BYTES / widest)).filter(pays).unwrap_or(1)
+}
+
+fn tiles(accesses: &[Access<'_>], extents: &[usize]) -> Option<Tiles> {
+    let last = extents.len() - 1;
+    let contiguous_axis = |access: &Access<'_>| {
+        let strides = &access.layout.strides;
+        let axis =
+            (0..last).filter(|&axis| strides[axis] != 0).min_by_key(|&axis| strides[axis].abs())?;
+        let is_transposed = strides[axis].abs() < strides[last].abs().min(4);
+        let fills_tiles = extents[axis].min(extents[last]) >= MIN_TILED_EXTENT;
+        (access.is_plain_load && is_transposed && fills_tiles).then_some(axis)
+    };
+    let axis = accesses.iter().find_map(contiguous_axis)?;
+    let mut staged: Vec<_> = accesses.iter().filter(|a| contiguous_axis(a) == Some(axis)).collect();
+    let fits = |staged: &[&Access<'_>], side: usize| {
+        side * (side + 1) * staged.iter().map(|access| access.itemsize).sum::<usize>()
+            <= SHARED_BYTES
+    };
+    while !fits(&staged, 32) {
+        staged.pop();
+    }
+    let side = if fits(&staged, 64) { tune("T_SIDE", 64) } else { 32 };
+    Some(Tiles { axis, side, staged: staged.iter().map(|access| access.slot).collect() })
+}
+
+fn index_bits(Stage { bindings, .. }: &Stage) -> u32 {
+    let spans_fit = bindings.layouts.iter().all(|layout| {
+        let span = layout.span(&bindings.extents);
+        let ends = [*span.start(), *span.end(), span.end().saturating_sub(*span.start())];
+        ends.into_iter().all(|end| i32::try_from(end).is_ok())
+    });
+    if spans_fit && bindings.rows() * bindings.row_len() <= 1 << 30 { 32 } else { 64 }
+}
+
+/// How many copies of code with this cost a loop can hold.
+fn affordable(cost: usize) -> usize {
+    power_of_two(UNROLLED_COST / cost)
+}
+
+/// The greatest power of two that is at most `limit`, or 1.
+fn power_of_two(limit: usize) -> usize {
+    1 << limit.max(1).ilog2()
+}
