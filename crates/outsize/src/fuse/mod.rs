@@ -1,0 +1,164 @@
+//! Cuts the graph into stages.
+//!
+//! Each function here either returns a stage or names the nodes that must be stored first.
+
+mod lower;
+mod space;
+
+use std::sync::Arc;
+
+use outsize_core::{Layout, Stage, View};
+
+use crate::graph::{Node, Operation, Recipe};
+use crate::store::Storage;
+use lower::Lowering;
+use space::Space;
+
+/// A concatenation of more parts than this is written part by part.
+pub(crate) const FEW_PARTS: usize = 8;
+/// How many results may share a pass.
+pub(crate) const MAX_OUTPUTS: usize = 8;
+/// How many layouts and scalars a stage may have before it stops growing by choice.
+const MAX_ARGUMENTS: usize = 192;
+
+/// Nodes to store before trying again.
+pub(crate) type Needs = Vec<Arc<Node>>;
+
+/// A stage that is ready to run.
+pub(crate) struct Fused {
+    pub stage: Stage,
+    pub sources: Vec<Arc<Storage>>,
+    /// The node that each output computes.
+    pub results: Vec<Arc<Node>>,
+    /// The nodes that it computes whole along the way.
+    pub inlined: Vec<Arc<Node>>,
+}
+
+/// A stage that writes the elements of `node` to the positions that `target` gives.
+pub(crate) fn write(node: &Arc<Node>, target: &Layout, evaluation: u64) -> Result<Fused, Needs> {
+    Draft::storing(node, target, evaluation).map(Draft::finish)
+}
+
+/// One stage that computes as many of `roots` as can share a pass. Neither they nor the list are
+/// empty.
+pub(crate) fn compute(roots: &[(Arc<Node>, Arc<Recipe>)], evaluation: u64) -> Result<Fused, Needs> {
+    let (mut drafts, mut needs) = (Vec::new(), Vec::new());
+    for (position, (node, recipe)) in roots.iter().enumerate() {
+        match Draft::computing(node, recipe, evaluation) {
+            Ok(draft) => drafts.push((position, draft)),
+            Err(more) => needs.extend(more),
+        }
+    }
+    if !needs.is_empty() {
+        return Err(needs);
+    }
+    // A reduction's space can hold a map or a histogram, but not the other way round.
+    drafts.sort_by_key(|(_, draft)| !draft.has_reduction);
+    let mut drafts = drafts.into_iter();
+    let (_, first) = drafts.next().expect("there is a root");
+    let joined = drafts.fold(first, |draft, (position, _)| {
+        let (node, recipe) = &roots[position];
+        draft.joined(node, recipe).unwrap_or(draft)
+    });
+    Ok(joined.finish())
+}
+
+/// A stage that may yet gain outputs.
+#[derive(Clone)]
+struct Draft {
+    lowering: Lowering,
+    results: Vec<Arc<Node>>,
+    has_reduction: bool,
+    has_count: bool,
+}
+
+impl Draft {
+    fn new(space: Space, evaluation: u64) -> Self {
+        let lowering = Lowering::new(space, evaluation);
+        Self { lowering, results: Vec::new(), has_reduction: false, has_count: false }
+    }
+
+    /// Tries the node's own shape as the space, then the one that its first reduction asks for.
+    fn storing(node: &Arc<Node>, target: &Layout, evaluation: u64) -> Result<Self, Needs> {
+        let mut draft = Self::new(Space::one_row(&node.shape), evaluation);
+        draft.add_store(node, target);
+        if let Some(space) = draft.lowering.better_space.take() {
+            draft = Self::new(space, evaluation);
+            draft.add_store(node, target);
+        }
+        draft.checked()
+    }
+
+    fn computing(node: &Arc<Node>, recipe: &Recipe, evaluation: u64) -> Result<Self, Needs> {
+        match recipe.operation {
+            Operation::Scan { fold, axis } => {
+                let inner = (0..node.shape.len()).map(|other| other == axis).collect();
+                let mut draft = Self::new(Space { extents: node.shape.clone(), inner }, evaluation);
+                draft.lowering.takes_reductions = false;
+                let at = View::identity(&node.shape);
+                let value = draft.lowering.input(&recipe.inputs[0], at);
+                draft.lowering.builder.scan(fold, value, Layout::dense(&node.shape));
+                draft.results.push(node.clone());
+                draft.checked()
+            }
+            Operation::Count => {
+                let mut draft = Self::new(Space::one_row(&recipe.inputs[0].shape), evaluation);
+                draft.add_count(node, &recipe.inputs[0]);
+                draft.checked()
+            }
+            _ => Self::storing(node, &Layout::dense(&node.shape), evaluation),
+        }
+    }
+
+    /// This stage with one more output, if it fits the space and needs nothing else.
+    fn joined(&self, node: &Arc<Node>, recipe: &Recipe) -> Option<Self> {
+        let is_scan = !self.lowering.takes_reductions;
+        if is_scan || self.lowering.builder.arguments() > MAX_ARGUMENTS {
+            return None;
+        }
+        let mut draft = self.clone();
+        match recipe.operation {
+            Operation::Count if self.has_count => return None,
+            Operation::Count => draft.add_count(node, &recipe.inputs[0])?,
+            _ => draft.add_store(node, &Layout::dense(&node.shape))?,
+        }
+        draft.checked().ok()
+    }
+
+    /// Returns `None` if the node's shape does not fit the space.
+    fn add_store(&mut self, node: &Arc<Node>, target: &Layout) -> Option<()> {
+        let space = &self.lowering.space;
+        let at = space.per_row(&node.shape).or_else(|| space.per_element(&node.shape))?;
+        let layout = at.locate(target);
+        let value = self.lowering.root(node, at);
+        self.lowering.builder.store(value, layout);
+        self.has_reduction |= self.lowering.builder.awaits_reduction(value);
+        self.results.push(node.clone());
+        Some(())
+    }
+
+    /// Returns `None` if the shape of `bins` does not fit the space.
+    fn add_count(&mut self, node: &Arc<Node>, bins: &Arc<Node>) -> Option<()> {
+        let at = self.lowering.space.per_element(&bins.shape)?;
+        let value = self.lowering.input(bins, at);
+        self.lowering.builder.count(value);
+        self.has_count = true;
+        self.results.push(node.clone());
+        Some(())
+    }
+
+    fn checked(self) -> Result<Self, Needs> {
+        if self.lowering.needs.is_empty() { Ok(self) } else { Err(self.lowering.needs) }
+    }
+
+    fn finish(self) -> Fused {
+        let Lowering { space, builder, sources, inlined, .. } = self.lowering;
+        let inlined = inlined.into_iter().map(|(node, _)| node);
+        Fused {
+            stage: builder.finish(&space.extents, &space.inner),
+            sources,
+            results: self.results,
+            inlined: inlined.filter(|node| node.size() / 2 <= space.size()).collect(),
+        }
+    }
+}

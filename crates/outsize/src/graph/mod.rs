@@ -1,0 +1,168 @@
+//! The lazy graph. A node's values never change; it only goes from pending to stored.
+
+mod bound;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use outsize_core::stage::Fold;
+use outsize_core::{Buffer, DType, Literal, Op, Result, View, shape};
+
+use crate::store::Storage;
+pub(crate) use bound::Weight;
+
+/// The primitives from which every public operation is composed.
+pub(crate) enum Operation {
+    /// One value everywhere.
+    Const(Literal),
+    /// Each element's row-major position, as int64.
+    Iota,
+    /// An op on inputs of this node's shape and the op's operand dtype.
+    Map(Op),
+    Cast,
+    /// A bool input picks between the other two.
+    Select,
+    /// The element of the first input, a vector, at the second; zero outside it.
+    Gather,
+    View(View),
+    /// The same elements in row-major order.
+    Reshape,
+    /// Inputs, none of them empty, joined along an axis.
+    Concat {
+        axis: usize,
+    },
+    /// Drops the axes that are marked, none of them empty.
+    Reduce {
+        fold: Fold,
+        axes: Vec<bool>,
+    },
+    Scan {
+        fold: Fold,
+        axis: usize,
+    },
+    /// How often the integer input holds each position of this node, a vector.
+    Count,
+    /// Of float inputs with this node's batch axes.
+    MatMul,
+}
+
+/// How to compute a node.
+pub(crate) struct Recipe {
+    pub operation: Operation,
+    pub inputs: Vec<Arc<Node>>,
+    pub weight: Weight,
+    /// Whether every leaf is dense in the node's own shape, so that any reshape of it is free.
+    pub is_flat: bool,
+}
+
+#[derive(Clone)]
+pub(crate) enum State {
+    Pending(Arc<Recipe>),
+    Stored(Arc<Storage>),
+}
+
+pub(crate) struct Node {
+    pub shape: Vec<usize>,
+    pub dtype: DType,
+    state: Mutex<State>,
+    /// The first evaluation that computed this node without storing it.
+    first_inlined: AtomicU64,
+}
+
+impl Node {
+    fn new(shape: &[usize], dtype: DType, state: State) -> Arc<Self> {
+        let (state, first_inlined) = (Mutex::new(state), AtomicU64::new(u64::MAX));
+        Arc::new(Self { shape: shape.to_vec(), dtype, state, first_inlined })
+    }
+
+    pub fn stored(shape: &[usize], dtype: DType, storage: Arc<Storage>) -> Arc<Self> {
+        Self::new(shape, dtype, State::Stored(storage))
+    }
+
+    /// Adds a node, first evaluating some of its inputs if the graph has grown too large.
+    pub fn pending(
+        operation: Operation,
+        inputs: Vec<Arc<Self>>,
+        shape: &[usize],
+        dtype: DType,
+    ) -> Result<Arc<Self>> {
+        shape::byte_size(shape, dtype)?;
+        let weight = bound::limit(&inputs)?.with(&operation, &inputs);
+        let is_flat = match operation {
+            Operation::Const(_) | Operation::Iota | Operation::Reshape => true,
+            Operation::Map(_) | Operation::Cast | Operation::Select => {
+                inputs.iter().all(|input| input.is_flat())
+            }
+            Operation::View(_) => inputs[0].size() == 1,
+            _ => false,
+        };
+        let recipe = Recipe { operation, inputs, weight, is_flat };
+        Ok(Self::new(shape, dtype, State::Pending(Arc::new(recipe))))
+    }
+
+    pub fn size(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.size() * self.dtype.itemsize()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn state(&self) -> State {
+        self.lock().clone()
+    }
+
+    pub fn recipe(&self) -> Option<Arc<Recipe>> {
+        match self.state() {
+            State::Pending(recipe) => Some(recipe),
+            State::Stored(_) => None,
+        }
+    }
+
+    pub fn storage(&self) -> Option<Arc<Storage>> {
+        match self.state() {
+            State::Pending(_) => None,
+            State::Stored(storage) => Some(storage),
+        }
+    }
+
+    /// See [`Recipe::is_flat`].
+    pub fn is_flat(&self) -> bool {
+        self.recipe().is_none_or(|recipe| recipe.is_flat)
+    }
+
+    /// Keeps the node's values and lets go of its inputs. If threads race, the first one wins.
+    pub fn store(&self, storage: Arc<Storage>) {
+        let mut state = self.lock();
+        if matches!(*state, State::Pending(_)) {
+            *state = State::Stored(storage);
+        }
+    }
+
+    /// The node's buffer for writing, if nothing else can see it.
+    pub fn unshared_buffer(node: &mut Arc<Self>) -> Option<&mut Buffer> {
+        match Arc::get_mut(node)?.state.get_mut().ok()? {
+            State::Stored(storage) => Arc::get_mut(storage)?.unshared(),
+            State::Pending(_) => None,
+        }
+    }
+
+    /// Whether computing this node would read `other`.
+    pub fn reads(self: &Arc<Self>, other: &Arc<Self>) -> bool {
+        bound::reachable(std::slice::from_ref(self))
+            .iter()
+            .any(|(node, _)| Arc::ptr_eq(node, other))
+    }
+
+    pub fn note_inlined(&self, evaluation: u64) {
+        self.first_inlined.fetch_min(evaluation, Relaxed);
+    }
+
+    pub fn was_inlined_before(&self, evaluation: u64) -> bool {
+        self.first_inlined.load(Relaxed) < evaluation
+    }
+}

@@ -1,0 +1,42 @@
+//! Array maths at any size, on the CPU or a GPU.
+//!
+//! Operations on an [`Array`] check their arguments at once and compute nothing. When values are
+//! wanted, the engine fuses the pending work into as few passes as it can and picks a device.
+//!
+//! ```
+//! use outsize::{Array, Axes, DType, Rng};
+//!
+//! let frames = Rng::new(7).normal(3000.0, 15.0, &[100, 200, 60], DType::Float32)?;
+//! let level = frames.mean(Axes::from(-1).keepdims(true))?;
+//! let events = (&frames - level)?.abs()?.greater(45.0)?.count_nonzero(..)?;
+//! assert!((2000..4000).contains(&events.item::<i64>()?));
+//!
+//! // Never stored, so it needs no memory.
+//! let counting = Array::arange(0, 1_i64 << 40, 1, None)?;
+//! assert_eq!(counting.slice(outsize::s![-1])?.item::<i64>()?, (1 << 40) - 1);
+//! # Ok::<(), outsize::Error>(())
+//! ```
+
+mod array;
+mod config;
+mod devices;
+mod fuse;
+mod graph;
+mod operand;
+mod ops;
+mod place;
+mod run;
+mod stats;
+mod store;
+#[doc(hidden)]
+pub mod testing;
+
+pub use array::{Array, eval};
+pub use config::{Config, ConfigGuard};
+pub use devices::devices;
+pub use operand::{Operand, Scalar};
+pub use ops::{Axes, Elementwise, Index, Rng, Running};
+pub use outsize_core::{
+    Complex, DType, Device, DeviceInfo, Element, Error, ErrorKind, GpuLimits, Kind, Result, f16,
+};
+pub use stats::{Stats, stats};

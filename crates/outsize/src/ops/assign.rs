@@ -1,0 +1,79 @@
+//! Slice assignment, the one operation that changes an array.
+
+use outsize_core::shape::Tuple;
+use outsize_core::{Kind, Layout, Result, View, bail, shape};
+
+use super::index::select;
+use crate::graph::{Node, Operation};
+use crate::{Array, Index, Operand, config, devices, run};
+
+impl Array {
+    /// Sets the part that `indices` select to `value`, broadcast and converted to fit.
+    ///
+    /// `value` is read before anything is written, and clones and pending results keep the old
+    /// values. The work is done now: in place if nothing else refers to this array, else on a copy.
+    ///
+    /// ```
+    /// use outsize::{Array, s};
+    ///
+    /// let mut u = Array::arange(0, 4, 1, None)?;
+    /// u.assign(s![1..], u.slice(s![..-1])?)?;
+    /// assert_eq!(u.to_vec::<i64>()?, [0, 0, 1, 2]);
+    /// # Ok::<(), outsize::Error>(())
+    /// ```
+    pub fn assign(&mut self, indices: &[Index], value: impl Into<Operand>) -> Result<()> {
+        let (region, extents) = select(self.shape(), indices)?;
+        let value = self.fit(value.into(), &extents)?;
+        if extents.contains(&0) {
+            return Ok(());
+        }
+        if extents == self.shape() && region == View::identity(&extents) {
+            *self = value.broadcast_to(&extents)?;
+            return Ok(());
+        }
+        if value.node.reads(&self.node) {
+            run::evaluate(vec![value.node.clone()])?;
+        }
+        let value = value.broadcast_to(&extents)?;
+        let layout = region.locate(&Layout::dense(self.shape()));
+
+        let home = run::storage(&self.node)?.home();
+        let named = devices::open(config::device()?)?;
+        let is_misplaced = named.is_some_and(|named| named.device() != home.device());
+        if is_misplaced || Node::unshared_buffer(&mut self.node).is_none() {
+            *self = self.copy()?;
+        }
+        let home = run::storage(&self.node)?.home();
+        let buffer = Node::unshared_buffer(&mut self.node).expect("a fresh copy is unshared");
+        run::write(&value.node, home, buffer, &layout)
+    }
+
+    /// `value` in this array's dtype, once it is known to broadcast to `extents`.
+    fn fit(&self, value: Operand, extents: &[usize]) -> Result<Self> {
+        let value = match value {
+            Operand::Array(array) => array,
+            Operand::Scalar(number) => Self::full(&[], number, Some(self.dtype()))?,
+        };
+        if value.dtype().kind() == Kind::Complex
+            && !matches!(self.dtype().kind(), Kind::Complex | Kind::Bool)
+        {
+            let (from, to) = (value.dtype(), self.dtype());
+            bail!(Type, "assigning {from} to an array of {to} would drop the imaginary part");
+        }
+        // As in NumPy, leading axes of extent 1 do not count.
+        let spare = value.ndim().saturating_sub(extents.len());
+        let (leading, rest) = value.shape().split_at(spare);
+        let broadcasts = shape::broadcast(rest, extents).is_ok_and(|common| common == extents);
+        if !broadcasts || leading.iter().any(|&extent| extent != 1) {
+            let (from, to) = (Tuple(value.shape()), Tuple(extents));
+            bail!(Shape, "a value of shape {from} cannot be assigned to a slice of shape {to}");
+        }
+        value.reshaped(rest)?.astype(self.dtype())
+    }
+
+    /// The same values, to be stored in a buffer of their own.
+    fn copy(&self) -> Result<Self> {
+        let whole = Operation::View(View::identity(self.shape()));
+        Self::pending(whole, [self], self.shape(), self.dtype())
+    }
+}

@@ -1,0 +1,208 @@
+//! Element-wise functions: promotion and broadcasting around the op table.
+
+use outsize_core::{DType, Kind, Op, Result, bail, shape};
+
+use crate::graph::Operation;
+use crate::{Array, Operand, Scalar};
+
+/// NumPy multiplies out complex powers below this, which keeps `(1 + 1j)**4` exact.
+const MULTIPLIED_POWERS: f64 = 100.0;
+
+/// An element-wise function chosen at run time. Each is also a method of [`Array`].
+///
+/// ```
+/// use outsize::Elementwise;
+///
+/// let hypot = Elementwise::named("hypot").unwrap();
+/// assert_eq!(hypot.apply(&[3.into(), 4.into()])?.item::<f64>()?, 5.0);
+/// # Ok::<(), outsize::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Elementwise(Op);
+
+impl Elementwise {
+    /// Every element-wise function.
+    pub fn all() -> impl Iterator<Item = Self> {
+        PUBLIC_OPS.iter().copied().map(Self)
+    }
+
+    /// The function with this name or alias.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|function| function.name() == name || function.aliases().contains(&name))
+    }
+
+    /// The name in the Array API standard.
+    pub fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    /// NumPy's other names.
+    pub fn aliases(self) -> &'static [&'static str] {
+        self.0.aliases()
+    }
+
+    /// How many operands it takes.
+    pub fn arity(self) -> usize {
+        self.0.arity()
+    }
+
+    /// Applies the function.
+    pub fn apply(self, operands: &[Operand]) -> Result<Array> {
+        if operands.len() != self.arity() {
+            let (name, arity, given) = (self.name(), self.arity(), operands.len());
+            bail!(Value, "{name} takes {arity} operand(s), but {given} were given");
+        }
+        apply(self.0, operands)
+    }
+}
+
+macro_rules! method {
+    ($(#[$doc:meta])+ $op:ident $name:ident ($a:ident)) => {
+        $(#[$doc])+
+        pub fn $name(&self) -> Result<Self> {
+            apply(Op::$op, &[self.into()])
+        }
+    };
+    ($(#[$doc:meta])+ $op:ident $name:ident ($a:ident, $b:ident)) => {
+        $(#[$doc])+
+        pub fn $name(&self, other: impl Into<Operand>) -> Result<Self> {
+            apply(Op::$op, &[self.into(), other.into()])
+        }
+    };
+}
+
+macro_rules! define_methods {
+    (
+        $(
+            $(#[$doc:meta])+
+            $op:ident $name:ident $operands:tt -> $yields:ident, $rule:ident, cost $cost:literal
+            $(, aka $aliases:tt)? { $($classes:tt)* } $([$($formulas:tt)+])?;
+        )+
+        @internal $($internal:tt)+
+    ) => {
+        const PUBLIC_OPS: &[Op] = &[$(Op::$op),+];
+
+        /// Element-wise functions.
+        impl Array {
+            $(method!($(#[$doc])+ $op $name $operands);)+
+        }
+    };
+}
+
+outsize_core::op_table!(define_methods);
+
+impl Array {
+    /// The values converted to `dtype`.
+    ///
+    /// Integers wrap, and complex numbers lose their imaginary part. Floats become integers by
+    /// truncation; NaN gives 0, and what is out of range gives the same on every device.
+    pub fn astype(&self, dtype: DType) -> Result<Self> {
+        if dtype == self.dtype() {
+            return Ok(self.clone());
+        }
+        Self::pending(Operation::Cast, [self], self.shape(), dtype)
+    }
+
+    /// `yes` where this array is nonzero, and `no` elsewhere.
+    pub fn r#where(&self, yes: impl Into<Operand>, no: impl Into<Operand>) -> Result<Self> {
+        let choices = [yes.into(), no.into()];
+        let dtype = DType::common(&Operand::dtypes(&choices));
+        let shape = shape::broadcast(self.shape(), &broadcast_shape(&choices)?)?;
+        let condition = self.astype(DType::Bool)?.broadcast_to(&shape)?;
+        let (yes, no) = (choices[0].conform(&shape, dtype)?, choices[1].conform(&shape, dtype)?);
+        Self::pending(Operation::Select, [&condition, &yes, &no], &shape, dtype)
+    }
+
+    /// The values raised to `min` and then lowered to `max`, where those are given.
+    pub fn clip(&self, min: Option<Operand>, max: Option<Operand>) -> Result<Self> {
+        let mut clipped = self.clone();
+        for (bound, op, outward) in [(min, Op::Maximum, -1), (max, Op::Minimum, 1)] {
+            match bound {
+                // No element can pass a bound that lies beyond its dtype.
+                Some(Operand::Scalar(number @ Scalar::Int(value)))
+                    if value.signum() == outward && !number.fits(clipped.dtype()) => {}
+                Some(bound) => clipped = apply(op, &[clipped.into(), bound])?,
+                None => {}
+            }
+        }
+        Ok(clipped)
+    }
+}
+
+fn broadcast_shape(operands: &[Operand]) -> Result<Vec<usize>> {
+    operands.iter().try_fold(Vec::new(), |so_far, next| shape::broadcast(&so_far, next.shape()))
+}
+
+pub(crate) fn apply(op: Op, operands: &[Operand]) -> Result<Array> {
+    let dtypes = Operand::dtypes(operands);
+    let dtype = op.operand_dtype(&dtypes)?;
+    let shape = broadcast_shape(operands)?;
+    let special = match operands {
+        [base, Operand::Scalar(exponent)] if op == Op::Pow => {
+            power_by_number(&base.conform(&shape, dtype)?, *exponent)?
+        }
+        [a, b] if op.is_comparison() && dtypes.iter().all(|dtype| dtype.is_integer()) => {
+            compare_across_ranges(op, [a, b], dtype)?
+        }
+        _ => None,
+    };
+    if let Some(result) = special {
+        return Ok(result);
+    }
+    let inputs = operands.iter().map(|operand| operand.conform(&shape, dtype));
+    let inputs = inputs.collect::<Result<Vec<_>>>()?;
+    Array::pending(Operation::Map(op), &inputs, &shape, op.result_dtype(dtype))
+}
+
+/// The powers that NumPy computes without `pow`, and so with other rounding.
+fn power_by_number(base: &Array, exponent: Scalar) -> Result<Option<Array>> {
+    let Some(exponent) = exponent.to_f64() else { return Ok(None) };
+    let is_small_whole =
+        exponent.fract() == 0.0 && (1.0..MULTIPLIED_POWERS).contains(&exponent.abs());
+    Ok(Some(match exponent {
+        _ if exponent < 0.0 && base.dtype().is_integer() => bail!(
+            Value,
+            "an array of {} cannot be raised to the negative power {exponent}; \
+             convert it to a float first",
+            base.dtype()
+        ),
+        2.0 => base.square()?,
+        0.5 => base.sqrt()?,
+        -1.0 => base.reciprocal()?,
+        _ if is_small_whole && base.dtype().kind() == Kind::Complex => {
+            let count = exponent.abs() as u32;
+            let mut power = base.clone();
+            for bit in (0..count.ilog2()).rev() {
+                power = power.square()?;
+                if count >> bit & 1 == 1 {
+                    power = power.multiply(base)?;
+                }
+            }
+            if exponent < 0.0 { power.reciprocal()? } else { power }
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// Compares integers exactly when no integer dtype holds both: a signed one with a uint64, or an
+/// array with a number beyond its range.
+fn compare_across_ranges(op: Op, pair: [&Operand; 2], promoted: DType) -> Result<Option<Array>> {
+    let is_beyond = |side: &Operand| matches!(side, Operand::Scalar(n) if !n.fits(promoted));
+    if pair.into_iter().any(is_beyond) {
+        let infinite_if_beyond = |side: &Operand| match side {
+            Operand::Scalar(Scalar::Int(value)) if is_beyond(side) => {
+                (f64::INFINITY * *value as f64).into()
+            }
+            _ => side.clone(),
+        };
+        return apply(op, &pair.map(infinite_if_beyond)).map(Some);
+    }
+    let ([Operand::Array(a), Operand::Array(b)], false) = (pair, promoted.is_integer()) else {
+        return Ok(None);
+    };
+    // Rounding to float64 cannot confuse a negative number with one that is not.
+    let [rounded, exact] = [DType::Float64, DType::UInt64]
+        .map(|dtype| apply(op, &[a.astype(dtype)?.into(), b.astype(dtype)?.into()]));
+    let signed = if a.dtype().kind() == Kind::Signed { a } else { b };
+    signed.less(0)?.r#where(rounded?, exact?).map(Some)
+}

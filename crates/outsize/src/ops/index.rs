@@ -1,0 +1,138 @@
+//! NumPy's basic indexing: positions, slices, new axes and the ellipsis.
+
+use std::ops::{Range, RangeFrom, RangeFull, RangeTo};
+
+use outsize_core::shape::{self, Tuple};
+use outsize_core::{Result, View, bail, error};
+
+use crate::Array;
+
+/// What to take along one axis. Negative positions count from the end. See [`s!`](crate::s).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Index {
+    /// One position; the axis is dropped.
+    At(isize),
+    /// Python's `start:stop:step`. Bounds beyond the axis are clipped to it.
+    #[allow(missing_docs)]
+    Slice { start: Option<isize>, stop: Option<isize>, step: isize },
+    /// A new axis of extent 1.
+    NewAxis,
+    /// All of as many axes as the other indices leave.
+    Ellipsis,
+}
+
+/// A list of [`Index`]es: positions, ranges, and ranges with `;step`, all as in Python.
+///
+/// ```
+/// use outsize::{Array, Index, s};
+///
+/// let x = Array::arange(0, 12, 1, None)?.reshape(&[3, 4])?;
+/// assert_eq!(x.slice(s![-1, ..;-2])?.to_vec::<i64>()?, [11, 9]);
+/// assert_eq!(x.slice(s![1..-1, Index::NewAxis])?.shape(), [1, 1, 4]);
+/// # Ok::<(), outsize::Error>(())
+/// ```
+#[macro_export]
+macro_rules! s {
+    ($($index:expr $(; $step:expr)?),* $(,)?) => {
+        &[$({
+            #[allow(clippy::reversed_empty_ranges)]
+            let index = $crate::Index::from($index);
+            index $(.step_by($step))?
+        }),*]
+    };
+}
+
+impl Index {
+    /// A slice with this step in place of its own. Other indices are unchanged.
+    #[must_use]
+    pub fn step_by(self, step: isize) -> Self {
+        match self {
+            Self::Slice { start, stop, .. } => Self::Slice { start, stop, step },
+            other => other,
+        }
+    }
+}
+
+macro_rules! index_from {
+    ($($type:ty => |$value:pat_param| $index:expr;)+) => {$(
+        impl From<$type> for Index {
+            fn from($value: $type) -> Self {
+                $index
+            }
+        }
+    )+};
+}
+
+index_from! {
+    isize => |position| Self::At(position);
+    Range<isize> => |range| Self::Slice { start: Some(range.start), stop: Some(range.end), step: 1 };
+    RangeFrom<isize> => |range| Self::Slice { start: Some(range.start), stop: None, step: 1 };
+    RangeTo<isize> => |range| Self::Slice { start: None, stop: Some(range.end), step: 1 };
+    RangeFull => |_| Self::Slice { start: None, stop: None, step: 1 };
+}
+
+impl Array {
+    /// The part that `indices` select, without a copy. Axes left over are taken whole.
+    pub fn slice(&self, indices: &[Index]) -> Result<Self> {
+        let (view, shape) = select(self.shape(), indices)?;
+        self.view(view, &shape)
+    }
+}
+
+/// The view that `indices` select from an array of `source`, and its shape.
+pub(super) fn select(source: &[usize], indices: &[Index]) -> Result<(View, Vec<usize>)> {
+    let count = |test: fn(&Index) -> bool| indices.iter().filter(|index| test(index)).count();
+    let indexed = count(|index| matches!(index, Index::At(_) | Index::Slice { .. }));
+    let ellipses = count(|index| matches!(index, Index::Ellipsis));
+    let Some(left_over) = source.len().checked_sub(indexed) else {
+        bail!(Index, "too many indices: {indexed} for an array of shape {}", Tuple(source));
+    };
+    if ellipses > 1 {
+        bail!(Index, "an index can have one ellipsis, not {ellipses}");
+    }
+
+    let (mut starts, mut axes) = (Vec::new(), Vec::new());
+    for index in indices.iter().chain((ellipses == 0).then_some(&Index::Ellipsis)) {
+        let axis = starts.len();
+        match *index {
+            Index::At(at) => {
+                let extent = source[axis];
+                let position = shape::position(at, extent).ok_or_else(|| {
+                    error!(Index, "index {at} is out of bounds for axis {axis} with size {extent}")
+                })?;
+                starts.push(position as isize);
+            }
+            Index::Slice { step: 0, .. } => {
+                bail!(Index, "the slice of axis {axis} has a step of 0")
+            }
+            Index::Slice { start, stop, step } => {
+                let (first, len) = clip_slice(start, stop, step, source[axis] as isize);
+                starts.push(first);
+                axes.push((len, Some((axis, step))));
+            }
+            Index::NewAxis => axes.push((1, None)),
+            Index::Ellipsis => {
+                starts.resize(axis + left_over, 0);
+                axes.extend((axis..axis + left_over).map(|axis| (source[axis], Some((axis, 1)))));
+            }
+        }
+    }
+    let shape = axes.iter().map(|(extent, _)| *extent).collect();
+    Ok((View::new(starts, axes), shape))
+}
+
+/// The first position and the length of a slice of `0..extent`.
+fn clip_slice(
+    start: Option<isize>,
+    stop: Option<isize>,
+    step: isize,
+    extent: isize,
+) -> (isize, usize) {
+    let (low, high) = if step > 0 { (0, extent) } else { (-1, extent - 1) };
+    let clip = |bound: isize| if bound < 0 { bound + extent } else { bound }.clamp(low, high);
+    let (from, to) = if step > 0 { (low, high) } else { (high, low) };
+    let (start, stop) = (start.map_or(from, clip), stop.map_or(to, clip));
+    let distance = ((stop - start) * step.signum()).max(0) as usize;
+    (start, distance.div_ceil(step.unsigned_abs()))
+}

@@ -1,0 +1,66 @@
+//! Matrix products.
+
+use outsize_core::shape::{self, Tuple};
+use outsize_core::{DType, Result, error};
+
+use super::reduce::accumulator;
+use crate::Array;
+use crate::graph::Operation;
+
+/// Beside a factor this narrow, recomputing a huge pending one beats storing it for GEMM.
+const THIN: usize = 16;
+
+impl Array {
+    /// The matrix product, as NumPy's `@`: leading axes are a batch and broadcast, and a vector
+    /// counts as a row on the left and as a column on the right.
+    pub fn matmul(&self, other: &Self) -> Result<Self> {
+        let refuse = |why: String| {
+            let (a, b) = (Tuple(self.shape()), Tuple(other.shape()));
+            error!(Shape, "matmul cannot multiply shapes {a} and {b}: {why}")
+        };
+        if self.ndim() == 0 || other.ndim() == 0 {
+            return Err(refuse("a 0-d array is no matrix; use *".into()));
+        }
+        let a = if self.ndim() == 1 { self.expand_dims(0)? } else { self.clone() };
+        let b = if other.ndim() == 1 { other.expand_dims(1)? } else { other.clone() };
+        let ((a_batch, [m, k]), (b_batch, [rows, n])) = (split(&a), split(&b));
+        if k != rows {
+            return Err(refuse(format!(
+                "the first has {k} columns, but the second has {rows} rows"
+            )));
+        }
+        let batch = shape::broadcast(a_batch, b_batch)
+            .map_err(|_| refuse("their leading axes do not broadcast".into()))?;
+        let batched = |matrix: &[usize]| [&batch, matrix].concat();
+
+        let dtype = a.dtype().promote(b.dtype());
+        let (a, b) = (a.astype(dtype)?, b.astype(dtype)?);
+        let streams =
+            |factor: &Self, other_side| other_side <= THIN && !factor.node.is_cheap_to_store();
+        let product = if k == 0 {
+            Self::zeros(&batched(&[m, n]), dtype)?
+        } else if !dtype.is_inexact() || m == 1 || n == 1 || streams(&a, n) || streams(&b, m) {
+            sum_of_products(&a, &b)?
+        } else {
+            let factors = [a.broadcast_to(&batched(&[m, k]))?, b.broadcast_to(&batched(&[k, n]))?];
+            Self::pending(Operation::MatMul, &factors, &batched(&[m, n]), dtype)?
+        };
+        let kept = [(self.ndim() > 1).then_some(m), (other.ndim() > 1).then_some(n)];
+        product.reshaped(&batched(&kept.into_iter().flatten().collect::<Vec<_>>()))
+    }
+}
+
+fn split(matrices: &Array) -> (&[usize], [usize; 2]) {
+    let (batch, matrix) = matrices.shape().split_last_chunk().expect("a matrix has two axes");
+    (batch, *matrix)
+}
+
+/// The product as a fused reduction. It serves integers, and vectors, which GEMM would read no
+/// faster and sum less accurately.
+fn sum_of_products(a: &Array, b: &Array) -> Result<Array> {
+    let dtype = a.dtype();
+    let wide = if dtype == DType::Bool { dtype } else { accumulator(dtype) };
+    let (a, b) = (a.astype(wide)?.expand_dims(-1)?, b.astype(wide)?.expand_dims(-3)?);
+    let products = a.multiply(b)?;
+    if dtype == DType::Bool { products.any(-2) } else { products.sum_as(-2, wide)?.astype(dtype) }
+}

@@ -1,0 +1,20 @@
+//! The public operations, each composed from the graph's few primitives.
+
+mod assign;
+mod creation;
+mod elementwise;
+mod histogram;
+mod index;
+mod join;
+mod matmul;
+mod operators;
+mod random;
+mod reduce;
+mod scan;
+mod views;
+
+pub use elementwise::Elementwise;
+pub use index::Index;
+pub use random::Rng;
+pub use reduce::Axes;
+pub use scan::Running;

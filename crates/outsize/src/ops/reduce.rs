@@ -1,0 +1,237 @@
+//! Reductions over any axes.
+
+use std::ops::RangeFull;
+
+use outsize_core::shape::{self, Tuple};
+use outsize_core::stage::Fold;
+use outsize_core::{DType, Kind, Result, bail};
+
+use crate::graph::Operation;
+use crate::{Array, Scalar};
+
+/// The axes that an operation works along: `..` for all, one axis, or a list. Negative axes count
+/// from the end.
+///
+/// ```
+/// use outsize::{Array, Axes, DType};
+///
+/// let x = Array::ones(&[2, 3, 4], DType::Float32)?;
+/// assert_eq!(x.sum(..)?.item::<f32>()?, 24.0);
+/// assert_eq!(x.sum([0, -1])?.shape(), [3]);
+/// assert_eq!(x.sum(Axes::from(1).keepdims(true))?.shape(), [2, 1, 4]);
+/// # Ok::<(), outsize::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Axes {
+    listed: Option<Vec<isize>>,
+    keepdims: bool,
+}
+
+impl Axes {
+    /// Whether a reduction keeps these axes, with extent 1.
+    #[must_use]
+    pub fn keepdims(self, keepdims: bool) -> Self {
+        Self { keepdims, ..self }
+    }
+
+    pub(crate) fn is_all(&self) -> bool {
+        self.listed.is_none()
+    }
+
+    /// For each of `rank` axes, whether it is one of these.
+    pub(crate) fn mask(&self, rank: usize) -> Result<Vec<bool>> {
+        let Some(listed) = &self.listed else { return Ok(vec![true; rank]) };
+        let axes = shape::axes(listed, rank)?;
+        Ok((0..rank).map(|axis| axes.contains(&axis)).collect())
+    }
+
+    /// How many elements of `array` go into each result.
+    fn count(&self, array: &Array) -> Result<usize> {
+        let extents = array.shape().iter().zip(self.mask(array.ndim())?);
+        Ok(extents.filter(|(_, reduced)| *reduced).map(|(extent, _)| extent).product())
+    }
+}
+
+impl From<RangeFull> for Axes {
+    fn from(_: RangeFull) -> Self {
+        Self { listed: None, keepdims: false }
+    }
+}
+
+impl From<&[isize]> for Axes {
+    fn from(axes: &[isize]) -> Self {
+        Self { listed: Some(axes.to_vec()), keepdims: false }
+    }
+}
+
+impl<const N: usize> From<[isize; N]> for Axes {
+    fn from(axes: [isize; N]) -> Self {
+        axes.as_slice().into()
+    }
+}
+
+impl From<isize> for Axes {
+    fn from(axis: isize) -> Self {
+        [axis].into()
+    }
+}
+
+/// The dtype in which sums and products of `dtype` are returned.
+pub(super) fn total_dtype(dtype: DType) -> DType {
+    match dtype.kind() {
+        Kind::Bool | Kind::Signed => DType::Int64,
+        Kind::Unsigned => DType::UInt64,
+        Kind::Float | Kind::Complex => dtype,
+    }
+}
+
+/// The dtype in which a sum or product that is returned as `dtype` is accumulated.
+pub(super) fn accumulator(dtype: DType) -> DType {
+    match dtype {
+        DType::Bool => DType::Int64,
+        DType::Float16 => DType::Float32,
+        other => other,
+    }
+}
+
+/// Reductions. The error of a float sum does not grow with its length, and NaN propagates.
+impl Array {
+    /// The sum. Bools and integers are summed in 64 bits.
+    pub fn sum(&self, axes: impl Into<Axes>) -> Result<Self> {
+        self.sum_as(axes, total_dtype(self.dtype()))
+    }
+
+    /// The sum of the values converted to `dtype`.
+    pub fn sum_as(&self, axes: impl Into<Axes>, dtype: DType) -> Result<Self> {
+        self.total(Fold::Sum, &axes.into(), dtype)
+    }
+
+    /// The product. Bools and integers are multiplied in 64 bits.
+    pub fn prod(&self, axes: impl Into<Axes>) -> Result<Self> {
+        self.prod_as(axes, total_dtype(self.dtype()))
+    }
+
+    /// The product of the values converted to `dtype`.
+    pub fn prod_as(&self, axes: impl Into<Axes>, dtype: DType) -> Result<Self> {
+        self.total(Fold::Prod, &axes.into(), dtype)
+    }
+
+    /// The least value.
+    pub fn min(&self, axes: impl Into<Axes>) -> Result<Self> {
+        self.extreme("min", Fold::Min, &axes.into())?.astype(self.dtype())
+    }
+
+    /// The greatest value.
+    pub fn max(&self, axes: impl Into<Axes>) -> Result<Self> {
+        self.extreme("max", Fold::Max, &axes.into())?.astype(self.dtype())
+    }
+
+    /// The int64 position of the first least value, counted row-major along `axes`.
+    pub fn argmin(&self, axes: impl Into<Axes>) -> Result<Self> {
+        self.extreme("argmin", Fold::ArgMin, &axes.into())
+    }
+
+    /// The int64 position of the first greatest value, counted row-major along `axes`.
+    pub fn argmax(&self, axes: impl Into<Axes>) -> Result<Self> {
+        self.extreme("argmax", Fold::ArgMax, &axes.into())
+    }
+
+    /// Whether any value is nonzero.
+    pub fn any(&self, axes: impl Into<Axes>) -> Result<Self> {
+        self.fold(Fold::Max, &axes.into(), false, |x| x.astype(DType::Bool))
+    }
+
+    /// Whether every value is nonzero.
+    pub fn all(&self, axes: impl Into<Axes>) -> Result<Self> {
+        self.fold(Fold::Min, &axes.into(), true, |x| x.astype(DType::Bool))
+    }
+
+    /// How many values are nonzero, as int64.
+    pub fn count_nonzero(&self, axes: impl Into<Axes>) -> Result<Self> {
+        self.fold(Fold::Sum, &axes.into(), 0, |x| x.astype(DType::Bool)?.astype(DType::Int64))
+    }
+
+    /// The mean. Bools and integers give float64.
+    pub fn mean(&self, axes: impl Into<Axes>) -> Result<Self> {
+        let (axes, dtype) = (axes.into(), self.mean_dtype());
+        self.sum_as(axes.clone(), accumulator(dtype))?.divide(axes.count(self)?)?.astype(dtype)
+    }
+
+    /// The squared deviations from the mean, summed and divided by their number less `correction`.
+    /// It takes one pass, and stays accurate when the mean is large.
+    pub fn var(&self, axes: impl Into<Axes>, correction: f64) -> Result<Self> {
+        self.wide_variance(&axes.into(), correction)?.astype(self.mean_dtype().real())
+    }
+
+    /// The square root of [`var`](Self::var).
+    pub fn std(&self, axes: impl Into<Axes>, correction: f64) -> Result<Self> {
+        self.wide_variance(&axes.into(), correction)?.sqrt()?.astype(self.mean_dtype().real())
+    }
+
+    fn mean_dtype(&self) -> DType {
+        if self.dtype().is_inexact() { self.dtype() } else { DType::Float64 }
+    }
+
+    fn wide_variance(&self, axes: &Axes, correction: f64) -> Result<Self> {
+        let wide = accumulator(self.mean_dtype().real());
+        let of_part = |part: fn(&Self) -> Result<Self>| {
+            self.fold(Fold::SquaredDeviations, axes, 0, |x| part(x)?.astype(wide))
+        };
+        let squares = match self.dtype().kind() {
+            Kind::Complex => of_part(Self::real)?.add(of_part(Self::imag)?)?,
+            _ => of_part(|x| Ok(x.clone()))?,
+        };
+        squares.divide((axes.count(self)? as f64 - correction).max(0.0))
+    }
+
+    fn total(&self, fold: Fold, axes: &Axes, dtype: DType) -> Result<Self> {
+        let of_nothing = i32::from(fold == Fold::Prod);
+        self.fold(fold, axes, of_nothing, |x| x.astype(dtype)?.astype(accumulator(dtype)))?
+            .astype(dtype)
+    }
+
+    fn extreme(&self, name: &str, fold: Fold, axes: &Axes) -> Result<Self> {
+        if self.dtype().kind() == Kind::Complex {
+            bail!(
+                Type,
+                "{name} does not take {}, which has no order; try abs or real",
+                self.dtype()
+            );
+        }
+        if axes.count(self)? == 0 {
+            bail!(
+                Shape,
+                "{name} of no elements: an axis of shape {} is empty",
+                Tuple(self.shape())
+            );
+        }
+        let compared = if self.dtype() == DType::Float16 { DType::Float32 } else { self.dtype() };
+        self.fold(fold, axes, 0, |x| x.astype(compared))
+    }
+
+    /// Folds what `prepare` makes of each element, giving `of_nothing` where there are none.
+    fn fold(
+        &self,
+        fold: Fold,
+        axes: &Axes,
+        of_nothing: impl Into<Scalar>,
+        prepare: impl FnOnce(&Self) -> Result<Self>,
+    ) -> Result<Self> {
+        let mut mask = axes.mask(self.ndim())?;
+        let extents = || self.shape().iter().copied().zip(mask.clone());
+        let dropped: Vec<_> = extents().filter(|(_, reduced)| !reduced).map(|(n, _)| n).collect();
+        let kept: Vec<_> = extents().map(|(n, reduced)| if reduced { 1 } else { n }).collect();
+
+        // A reduction of everything does not care how the elements were last reshaped.
+        let input =
+            prepare(&if dropped.is_empty() { self.before_reshaping() } else { self.clone() })?;
+        mask.resize(input.ndim(), true);
+        let dtype = fold.result_dtype(input.dtype());
+        let result = if self.size() == 0 {
+            Self::full(&dropped, of_nothing, Some(dtype))?
+        } else {
+            Self::pending(Operation::Reduce { fold, axes: mask }, [&input], &dropped, dtype)?
+        };
+        if axes.keepdims { result.reshaped(&kept) } else { Ok(result) }
+    }
+}
