@@ -11,6 +11,8 @@ mod kernel;
 mod memory;
 mod platform;
 mod simd;
+#[cfg(test)]
+mod tests;
 mod threads;
 
 use outsize_core::counters::CPU_LAUNCHES;

@@ -35,10 +35,12 @@ pub fn accelerate(op: Op, dtype: DType, level: Level, scalar: Kernel) -> Kernel 
 
 fn domain(op: Op, dtype: DType) -> Option<Domain> {
     let by_precision = |single, double| if dtype == DType::Float32 { single } else { double };
+    // Halving the least subnormal number loses it, and its sign.
+    let tiny = by_precision(1e-37, 1e-307);
     let (least, most) = match op {
         Op::Sinh | Op::Cosh => (0.0, by_precision(88.0, 709.0)),
-        Op::Asinh | Op::Acosh => (0.0, by_precision(1e19, 1e154)),
-        Op::Log1p => (0.0, by_precision(1e37, 1e306)),
+        Op::Asinh | Op::Acosh => (tiny, by_precision(1e19, 1e154)),
+        Op::Log1p | Op::Tan => (tiny, by_precision(1e37, 1e306)),
         Op::Hypot | Op::Atan2 => (by_precision(1e-18, 1e-150), by_precision(1e18, 1e150)),
         _ => return None,
     };
