@@ -20,11 +20,13 @@
 mod array;
 mod config;
 mod devices;
+mod file;
 mod fuse;
 mod graph;
 mod operand;
 mod ops;
 mod place;
+mod print;
 mod run;
 mod stats;
 mod store;
@@ -34,6 +36,7 @@ pub mod testing;
 pub use array::{Array, eval};
 pub use config::{Config, ConfigGuard};
 pub use devices::devices;
+pub use file::{load, save};
 pub use operand::{Operand, Scalar};
 pub use ops::{Axes, Elementwise, Index, Rng, Running};
 pub use outsize_core::{

@@ -10,6 +10,7 @@ mod matmul;
 mod operators;
 mod random;
 mod reduce;
+mod round;
 mod scan;
 mod views;
 

@@ -1,0 +1,25 @@
+//! Rounding to decimal places.
+
+use outsize_core::{DType, Kind, Op, Result};
+
+use super::elementwise::apply;
+use crate::Array;
+
+impl Array {
+    /// Rounded to `decimals` places after the point, or before it if that is negative. As in
+    /// NumPy, the values are scaled, [rounded](Self::round) and scaled back.
+    pub fn round_to(&self, decimals: isize) -> Result<Self> {
+        let scale = 10_f64.powf(decimals.unsigned_abs() as f64);
+        match self.dtype().kind() {
+            _ if decimals == 0 => self.round(),
+            Kind::Complex => {
+                let parts = [self.real()?.round_to(decimals)?, self.imag()?.round_to(decimals)?];
+                apply(Op::Complex, &parts.map(Into::into))
+            }
+            Kind::Float if decimals > 0 => self.multiply(scale)?.round()?.divide(scale),
+            Kind::Float => self.divide(scale)?.round()?.multiply(scale),
+            _ if decimals > 0 => Ok(self.clone()),
+            _ => self.astype(DType::Float64)?.round_to(decimals)?.astype(self.dtype()),
+        }
+    }
+}
