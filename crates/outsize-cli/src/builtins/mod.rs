@@ -1,0 +1,103 @@
+//! The names that every PROGRAM starts with. Each function only hands its arguments to the library.
+
+mod arguments;
+mod creation;
+mod habits;
+mod maths;
+mod random;
+mod reduce;
+mod views;
+
+use std::collections::HashMap;
+use std::f64::consts::{E, PI};
+use std::sync::LazyLock;
+
+use outsize::{Array, DType, Elementwise, Operand};
+
+use crate::diagnostic::Result;
+use crate::number::Number;
+use crate::value::Value;
+use arguments::Arguments;
+pub use arguments::Given;
+pub use habits::advice;
+pub use random::{DISTRIBUTIONS, RANDOM_MODULE};
+
+/// A function's names, its parameters and its body. See [`Arguments`] for the parameters' syntax.
+pub struct Builtin(&'static [&'static str], &'static str, fn(&Arguments) -> Result<Value>);
+
+/// A function, under the name that it was reached by.
+#[derive(Clone, Copy)]
+pub enum Function {
+    Builtin(&'static str, &'static Builtin),
+    Elementwise(&'static str, Elementwise),
+}
+
+const TABLES: &[&[Builtin]] =
+    &[creation::TABLE, maths::TABLE, random::TABLE, reduce::TABLE, views::TABLE];
+
+static FUNCTIONS: LazyLock<HashMap<&str, Function>> = LazyLock::new(|| {
+    let elementwise = Elementwise::all().flat_map(|function| {
+        let names = std::iter::once(function.name()).chain(function.aliases().iter().copied());
+        names.map(move |name| Function::Elementwise(name, function))
+    });
+    let builtins = (TABLES.iter().copied().flatten())
+        .flat_map(|builtin| builtin.0.iter().map(move |name| Function::Builtin(name, builtin)));
+    elementwise.chain(builtins).map(|function| (function.name(), function)).collect()
+});
+
+fn constants() -> impl Iterator<Item = (&'static str, Value)> {
+    let float = |value| Value::Number(Number::Float(value));
+    let named = [
+        ("np", Value::Namespace),
+        ("numpy", Value::Namespace),
+        ("newaxis", Value::None),
+        ("pi", float(PI)),
+        ("e", float(E)),
+        ("inf", float(f64::INFINITY)),
+        ("nan", float(f64::NAN)),
+        ("bool", Value::PythonType(DType::Bool)),
+        ("int", Value::PythonType(DType::Int64)),
+        ("float", Value::PythonType(DType::Float64)),
+        ("complex", Value::PythonType(DType::Complex128)),
+        ("bool_", Value::DType(DType::Bool)),
+    ];
+    named.into_iter().chain(DType::ALL.iter().map(|&dtype| (dtype.name(), Value::DType(dtype))))
+}
+
+pub fn lookup(name: &str) -> Option<Value> {
+    let constant = || constants().find(|(own, _)| *own == name).map(|(_, value)| value);
+    Function::named(name).map(Value::Function).or_else(constant)
+}
+
+pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+    FUNCTIONS.keys().copied().chain(constants().map(|(name, _)| name)).map(|name| name as &str)
+}
+
+impl Function {
+    pub fn named(name: &str) -> Option<Self> {
+        FUNCTIONS.get(name).copied()
+    }
+
+    pub fn name(self) -> &'static str {
+        let (Self::Builtin(name, _) | Self::Elementwise(name, _)) = self;
+        name
+    }
+
+    pub fn call(self, given: Vec<Given>) -> Result<Value> {
+        match self {
+            Self::Builtin(name, Builtin(_, parameters, body)) => {
+                body(&Arguments::bind(name, parameters, given)?)
+            }
+            Self::Elementwise(name, function) => {
+                let names = if function.arity() == 1 { "x" } else { "x1, x2" };
+                let arguments = Arguments::bind(name, names, given)?;
+                let operands = names.split(", ").map(|name| arguments.get::<Operand>(name));
+                array(function.apply(&operands.collect::<Result<Vec<_>>>()?))
+            }
+        }
+    }
+}
+
+fn array(result: outsize::Result<Array>) -> Result<Value> {
+    Ok(Value::Array(result?))
+}

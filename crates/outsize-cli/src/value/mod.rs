@@ -1,0 +1,144 @@
+//! What an expression can stand for.
+
+mod convert;
+mod nested;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use outsize::{Array, DType, Rng};
+use outsize_core::shape::Tuple;
+
+use crate::builtins::Function;
+use crate::diagnostic::{Diagnostic, Result, mistake};
+use crate::number::Number;
+use crate::syntax::MAX_NESTING;
+pub use convert::FromValue;
+
+/// The most items in a list or tuple, counting those of all inside it.
+pub const MAX_ITEMS: usize = 1 << 24;
+
+#[derive(Clone)]
+pub enum Value {
+    None,
+    Ellipsis,
+    Number(Number),
+    Str(Rc<str>),
+    Array(Array),
+    List(Sequence),
+    Tuple(Sequence),
+    Slice([Option<isize>; 3]),
+    DType(DType),
+    /// `bool`, `int`, `float` or `complex`: a dtype that makes a Python number when called.
+    PythonType(DType),
+    Function(Function),
+    /// A function, with the array or generator that it was reached through.
+    Method(Function, Box<Value>),
+    Generator(Rc<RefCell<Rng>>),
+    /// `np`
+    Namespace,
+}
+
+/// Items that are bounded in depth and number, however often `a = [a, a]` is repeated.
+#[derive(Clone)]
+pub struct Sequence {
+    items: Rc<[Value]>,
+    depth: usize,
+    total: usize,
+}
+
+impl Sequence {
+    pub fn new(items: Vec<Value>) -> Result<Self> {
+        let inner = || items.iter().filter_map(Value::as_sequence);
+        let depth = 1 + inner().map(|sequence| sequence.depth).max().unwrap_or(0);
+        if depth > MAX_NESTING {
+            return Err(mistake!("this is nested deeper than the limit of {MAX_NESTING} levels"));
+        }
+        let total = items.len() + inner().map(|sequence| sequence.total).sum::<usize>();
+        Self::check_size(total)?;
+        Ok(Self { items: items.into(), depth, total })
+    }
+
+    pub fn check_size(total: usize) -> Result<()> {
+        if total > MAX_ITEMS {
+            return Err(mistake!("this has more items than the limit of {MAX_ITEMS}"));
+        }
+        Ok(())
+    }
+}
+
+impl std::ops::Deref for Sequence {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.items
+    }
+}
+
+impl Value {
+    pub fn tuple(items: impl IntoIterator<Item = impl Into<Self>>) -> Result<Self> {
+        Sequence::new(items.into_iter().map(Into::into).collect()).map(Self::Tuple)
+    }
+
+    pub fn as_sequence(&self) -> Option<&Sequence> {
+        match self {
+            Self::List(items) | Self::Tuple(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn to<T: FromValue>(&self) -> Result<T> {
+        T::from_value(self)
+    }
+
+    /// A tuple's items, or else this alone.
+    pub fn spread<T: FromValue>(&self) -> Result<Vec<T>> {
+        if let Self::Tuple(_) = self { self.to() } else { Ok(vec![self.to()?]) }
+    }
+
+    /// What kind of thing this is, for an error message.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::None => "None".into(),
+            Self::Ellipsis => "'...'".into(),
+            Self::Number(number) => number.type_name().into(),
+            Self::Str(text) => format!("the string '{text}'"),
+            Self::Array(x) => format!("an array of {} with shape {}", x.dtype(), Tuple(x.shape())),
+            Self::List(items) => format!("a list of {}", items.len()),
+            Self::Tuple(items) => format!("a tuple of {}", items.len()),
+            Self::Slice(_) => "a slice".into(),
+            Self::DType(dtype) | Self::PythonType(dtype) => format!("the dtype {dtype}"),
+            Self::Function(function) => format!("the function {}", function.name()),
+            Self::Method(function, _) => format!("the method {}", function.name()),
+            Self::Generator(_) => "a random generator".into(),
+            Self::Namespace => "the namespace np".into(),
+        }
+    }
+
+    /// The mistake of giving this where `what` is needed.
+    pub fn is_not(&self, what: &str) -> Diagnostic {
+        mistake!("expected {what}, found {}", self.describe()).maybe_help(match self {
+            Self::Function(function) => Some(format!("to call it, write {}(...)", function.name())),
+            Self::Method(function, _) => Some(format!("to call it, write .{}()", function.name())),
+            _ => None,
+        })
+    }
+}
+
+impl From<Array> for Value {
+    fn from(array: Array) -> Self {
+        Self::Array(array)
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Self {
+        Self::Number(Number::Int(count.into()))
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Self::Number(Number::Bool(truth))
+    }
+}

@@ -1,0 +1,97 @@
+//! `NAME=FILE` and `-o`.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use crate::{eval_in, printed, refused};
+
+/// A folder with `a.npy`, which holds 0, 1, 2.
+fn folder() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(printed(eval_in(&folder, &["arange(3)", "-o", "a.npy"])), "");
+    folder
+}
+
+#[track_caller]
+fn assert_untouched(folder: &TempDir) {
+    assert_eq!(printed(eval_in(folder, &["a", "a=a.npy"])), "[0 1 2]");
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
+}
+
+#[test]
+fn a_file_can_be_replaced_by_a_function_of_itself() {
+    let folder = folder();
+    printed(eval_in(&folder, &["-a", "a=a.npy", "-o", "a.npy"]));
+    assert_eq!(printed(eval_in(&folder, &["e", "e=a.npy"])), "[ 0 -1 -2]");
+}
+
+#[test]
+fn bad_arguments_change_nothing() {
+    let folder = folder();
+    for (arguments, cause) in [
+        (&["a", "a.npy"][..], "a=a.npy"),
+        (&["1", "+", "2"], "in quotes"),
+        (&["a", "1a=a.npy"], "'1a' is not a name"),
+        (&["a", "a="], "names no file"),
+        (&["a", "a=a.npy", "a=a.npy"], "two files"),
+        (&["a", "a=b.npy"], "cannot read b.npy"),
+        (&["a", "a=a.npy:x"], "no variable 'x'"),
+        (&["# nothing"], "empty"),
+        (&["1, 2", "-o", "a.npy"], "2 results"),
+        (&["ones(10**15)", "-o", "a.npy"], "1000000000000000"),
+        // The destination is checked before the PROGRAM is run.
+        (&["unknown", "-o", "a.csv"], "not .csv"),
+        (&["unknown", "-o", "absent/a.npy"], "no directory"),
+    ] {
+        refused(eval_in(&folder, arguments), cause);
+    }
+    assert_untouched(&folder);
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::io::Write;
+    use std::process::Command;
+
+    use super::*;
+    use crate::{feed, outsize};
+
+    #[test]
+    fn a_path_may_hold_colons_and_equals_signs() {
+        let folder = folder();
+        printed(eval_in(&folder, &["7", "-o", "t=12:30.npy"]));
+        assert_eq!(printed(eval_in(&folder, &["a", "a=t=12:30.npy"])), "7");
+    }
+
+    #[test]
+    fn arrays_pass_through_pipes() {
+        let bytes = eval_in(".", &["arange(3)", "-o", "/dev/stdout"]).stdout;
+        let read = |bytes| feed(&mut outsize(&["eval", "a", "a=/dev/stdin"]), bytes);
+        assert_eq!(printed(read(&bytes)), "[0 1 2]");
+        refused(read(&bytes[..bytes.len() - 1]), "24 bytes of data, and it has 23");
+    }
+
+    #[test]
+    fn a_write_that_fails_midway_leaves_the_old_file() {
+        let folder = folder();
+        let script = "ulimit -f 8; exec \"$0\" eval 'ones(10**5)' -o a.npy --device cpu";
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_outsize")]).current_dir(&folder);
+        refused(shell.output().unwrap(), "cannot write a.npy");
+        assert_untouched(&folder);
+    }
+
+    #[test]
+    fn ctrl_c_exits_with_130() {
+        let folder = folder();
+        let mut child =
+            outsize(&["eval", "-", "-o", "a.npy"]).current_dir(&folder).spawn().unwrap();
+        // More than a pipe holds, so the command has begun to read by the time this returns.
+        let mut stdin = child.stdin.take().unwrap();
+        stdin.write_all(&vec![b' '; 1 << 22]).unwrap();
+        Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).status().unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_untouched(&folder);
+    }
+}
