@@ -41,7 +41,7 @@ impl Library {
 
     /// A type with one running total for each of a thread's packets, and its function `S_scan`.
     pub fn scan(&mut self, fold: Fold, dtype: DType) -> String {
-        self.define("totals".into(), |library, name| {
+        self.define("packet_totals".into(), |library, name| {
             let definition = "typedef struct { $T of[PACKETS]; } $S;\n";
             let template = [definition, include_str!("c/exchange.c"), include_str!("c/scan.c")];
             library.instantiate(&template.concat(), name, fold, dtype)
