@@ -35,7 +35,7 @@ fn multiply<T: Number>(gemm: Gemm<'_>, policy: Policy) -> Result<()> {
     let Gemm { batch, m, n, k, .. } = gemm;
     let a = Factor::<T>::new(gemm.a, [batch, m, k])?;
     let b = Factor::<T>::new(gemm.b, [batch, k, n])?;
-    let tiles = Tiles::new(batch, m, n, k);
+    let tiles = Tiles::new(&gemm);
     let c = Output::<T>::new(gemm.c, gemm.c_offset, &tiles)?;
     // A multiply-add in a product is cheaper than an addition that goes through memory.
     let threads = policy((batch * m * n).saturating_mul(k.div_ceil(4) + 4));

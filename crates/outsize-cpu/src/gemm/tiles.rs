@@ -2,16 +2,26 @@
 
 use std::ops::Range;
 
+use outsize_core::Gemm;
+
 /// Enough tasks to keep many cores evenly busy.
 const TASKS: usize = 32;
-/// A tile's longest side.
-const LONGEST: usize = 1024;
-/// Sides are not halved below this: each tile packs its own copy of the factors.
-const SHORTEST: usize = 96;
 /// Sides are multiples of this, to suit faer's inner kernels.
-const GRAIN: usize = 48;
-/// The least stretch of the inner dimension that repays a partial result.
-const LEAST_SLAB: usize = 2048;
+const GRAIN: usize = 16;
+
+/// Bounds on the size of a task.
+struct Limits {
+    longest_side: usize,
+    /// Sides are not halved below this.
+    shortest_side: usize,
+    /// The least stretch of the inner dimension that repays a partial result.
+    least_slab: usize,
+}
+
+/// Each tile packs its own copy of the factors, which small ones do not repay.
+const PACKED: Limits = Limits { longest_side: 1024, shortest_side: 96, least_slab: 2048 };
+/// A vector times a matrix whose lines run along the result, and should be read whole.
+const STREAMED: Limits = Limits { longest_side: 16384, shortest_side: 4096, least_slab: 128 };
 
 /// Part of one product, over some or all of the inner dimension.
 pub struct Tile {
@@ -34,14 +44,17 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    pub fn new(batch: usize, m: usize, n: usize, k: usize) -> Self {
-        let (mut down, mut along) = (m.div_ceil(LONGEST), n.div_ceil(LONGEST));
+    pub fn new(&Gemm { batch, m, n, k, a, b, .. }: &Gemm<'_>) -> Self {
+        let is_streamed = (m == 1 && !b.column_major) || (n == 1 && a.column_major);
+        let Limits { longest_side, shortest_side, least_slab } =
+            if is_streamed { STREAMED } else { PACKED };
+        let (mut down, mut along) = (m.div_ceil(longest_side), n.div_ceil(longest_side));
         let count = |down: usize, along: usize| batch.saturating_mul(down).saturating_mul(along);
-        while count(down, along) < TASKS && (m / down).max(n / along) >= 2 * SHORTEST {
+        while count(down, along) < TASKS && (m / down).max(n / along) >= 2 * shortest_side {
             *if m / down >= n / along { &mut down } else { &mut along } *= 2;
         }
         let side = |extent: usize, parts| extent.div_ceil(parts).next_multiple_of(GRAIN);
-        let slabs = (TASKS / count(down, along)).min(k / LEAST_SLAB).max(1);
+        let slabs = (TASKS / count(down, along)).min(k / least_slab).max(1);
         Self { batch, m, n, k, height: side(m, down), width: side(n, along), slabs }
     }
 

@@ -3,6 +3,7 @@
 
 use std::marker::PhantomData;
 
+use bytemuck::Pod;
 use outsize_core::{Element, Layout};
 
 use super::block::{Block, MOST_ELEMENTS};
@@ -78,8 +79,10 @@ struct Nest {
     depth: usize,
 }
 
+/// A loop shorter than this is not worth putting innermost.
+const SHORT: isize = 8;
 /// The side of the squares in which a transposition is done.
-const SQUARE: usize = 8;
+const SQUARE: usize = 16;
 
 impl Nest {
     fn new(block: &Block, layout: &Layout, storing: bool) -> Self {
@@ -105,7 +108,7 @@ impl Nest {
     /// reads neighbours.
     fn reorder(&mut self) {
         let loops = &mut self.loops[..self.depth];
-        let merit = |each: &Loop| (each.to == 1 && each.len >= SQUARE as isize, each.len);
+        let merit = |each: &Loop| (each.to == 1 && each.len >= SHORT, each.len);
         let best = (0..loops.len()).max_by_key(|&i| merit(&loops[i])).unwrap_or(0);
         loops.swap(0, best);
         if let Some(reader) = (1..loops.len()).find(|&i| loops[i].from == 1 && loops[i].len > 1) {
@@ -141,7 +144,13 @@ unsafe fn copy_nest<T: Element>(
 }
 
 #[inline(always)]
-unsafe fn copy_plane<T: Copy>(inner: Loop, outer: Loop, from: *const T, to: *mut T) {
+unsafe fn copy_plane<T: Pod>(inner: Loop, outer: Loop, from: *const T, to: *mut T) {
+    let is_long = |each: Loop| each.len >= SQUARE as isize;
+    if inner.to == 1 && outer.from == 1 && inner.from.abs() > 4 && is_long(inner) && is_long(outer)
+    {
+        // SAFETY: the caller's promise.
+        return unsafe { transpose(inner, outer, from, to) };
+    }
     // Steps known at compile time let the compiler use vectors.
     macro_rules! with_steps {
         ($($steps:pat => $from:expr, $to:expr;)+) => {
@@ -175,5 +184,38 @@ unsafe fn copy_lines<T: Copy>(inner: Loop, outer: Loop, from: *const T, to: *mut
                     *from.offset(i * outer.from + j * inner.from)
             }
         }
+    }
+}
+
+/// Reads and writes whole cache lines, a square at a time. The last squares overlap those before.
+#[inline(always)]
+unsafe fn transpose<T: Pod>(inner: Loop, outer: Loop, from: *const T, to: *mut T) {
+    let side = SQUARE as isize;
+    let starts = |len: isize| (0..len).step_by(SQUARE).map(move |start| start.min(len - side));
+    let [mut square, mut spare] = [[[T::zeroed(); SQUARE]; SQUARE]; 2];
+    for i in starts(outer.len) {
+        for j in starts(inner.len) {
+            for (line, k) in square.iter_mut().zip(j..) {
+                // SAFETY: these are neighbours along the outer loop.
+                *line = unsafe { *from.offset(i + k * inner.from).cast() };
+            }
+            for _ in 0..SQUARE.ilog2() / 2 {
+                riffle(square.as_flattened(), spare.as_flattened_mut());
+                riffle(spare.as_flattened(), square.as_flattened_mut());
+            }
+            for (line, k) in square.iter().zip(i..) {
+                // SAFETY: these are neighbours along the inner loop.
+                unsafe { *to.offset(j + k * outer.to).cast() = *line };
+            }
+        }
+    }
+}
+
+/// Interleaves two halves, which rotates the bits of each index by one.
+#[inline(always)]
+fn riffle<T: Copy>(from: &[T], to: &mut [T]) {
+    let (first, second) = from.split_at(from.len() / 2);
+    for (pair, (&a, &b)) in to.as_chunks_mut().0.iter_mut().zip(first.iter().zip(second)) {
+        *pair = [a, b];
     }
 }
