@@ -6,6 +6,10 @@ use super::Rule;
 use crate::item::{Item, items, items_mut};
 use crate::simd::{Level, vectorized};
 
+/// How many lines, each with one element of every row, go into a row's state between a read and
+/// a write of it.
+pub const LINES: usize = 4;
+
 /// A fold in progress, of several rows that have all come equally far.
 ///
 /// A block holds the next elements of every row: one row after another, or, if it lies `across`,
@@ -15,6 +19,9 @@ pub trait Accumulator: Any + Send + Sync {
     fn reset(&mut self, rows: usize);
 
     fn absorb(&mut self, level: Level, across: bool, block: &[u8]);
+
+    /// Absorbs consecutive blocks that lie across and have one line each.
+    fn absorb_lines(&mut self, level: Level, lines: [&[u8]; LINES]);
 
     /// Absorbs a block, and writes the result so far for each of its elements.
     fn scan(&mut self, level: Level, across: bool, block: &[u8], out: &mut [u8]);
@@ -50,11 +57,20 @@ impl<R: Rule> Rows<R> {
     }
 
     #[inline(always)]
-    fn absorb_across(&mut self, block: &[Item<R::Item>]) {
-        for line in block.chunks_exact(self.main.len()) {
-            step_each::<R>(&mut self.main, &mut self.extra, self.seen, line);
-            self.seen += 1;
+    fn absorb_across<const N: usize>(&mut self, mut lines: [&[Item<R::Item>]; N]) {
+        let (rows, seen) = (self.main.len(), self.seen);
+        let (main, extra) = (&mut self.main[..], &mut self.extra[..rows]);
+        for line in &mut lines {
+            *line = &line[..rows];
         }
+        for i in 0..rows {
+            let mut state = (main[i], extra[i]);
+            for (k, line) in lines.iter().enumerate() {
+                state = R::step(state, seen + k, line[i].get());
+            }
+            (main[i], extra[i]) = state;
+        }
+        self.seen += N;
     }
 
     #[inline(always)]
@@ -75,7 +91,7 @@ impl<R: Rule> Rows<R> {
     fn scan_across(&mut self, block: &[Item<R::Item>], out: &mut [Item<R::Result>]) {
         let rows = self.main.len();
         for (line, out) in block.chunks_exact(rows).zip(out.chunks_exact_mut(rows)) {
-            self.absorb_across(line);
+            self.absorb_across([line]);
             self.write(out);
         }
     }
@@ -85,18 +101,6 @@ impl<R: Rule> Rows<R> {
         for (out, (&main, &extra)) in out.iter_mut().zip(self.main.iter().zip(&self.extra)) {
             *out = Item::new(R::result((main, extra)));
         }
-    }
-}
-
-#[inline(always)]
-fn step_each<R: Rule>(
-    main: &mut [R::Main],
-    extra: &mut [R::Extra],
-    seen: usize,
-    line: &[Item<R::Item>],
-) {
-    for i in 0..line.len().min(main.len()).min(extra.len()) {
-        (main[i], extra[i]) = R::step((main[i], extra[i]), seen, line[i].get());
     }
 }
 
@@ -110,11 +114,24 @@ impl<R: Rule> Accumulator for Rows<R> {
     }
 
     fn absorb(&mut self, level: Level, across: bool, block: &[u8]) {
-        if across {
-            vectorized!(level, self.absorb_across(items(block)))
-        } else {
-            vectorized!(level, self.absorb_along(items(block)))
+        if !across {
+            return vectorized!(level, self.absorb_along(items(block)));
         }
+        let line = self.main.len() * size_of::<R::Item>();
+        let mut groups = block.chunks_exact(LINES * line);
+        for group in &mut groups {
+            self.absorb_lines(level, std::array::from_fn(|k| &group[k * line..]));
+        }
+        vectorized!(level, {
+            for rest in groups.remainder().chunks_exact(line) {
+                self.absorb_across([items(rest)]);
+            }
+        })
+    }
+
+    fn absorb_lines(&mut self, level: Level, lines: [&[u8]; LINES]) {
+        let lines = lines.map(items);
+        vectorized!(level, self.absorb_across(lines))
     }
 
     fn scan(&mut self, level: Level, across: bool, block: &[u8], out: &mut [u8]) {

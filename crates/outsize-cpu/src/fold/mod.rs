@@ -9,8 +9,8 @@ mod sum;
 use outsize_core::stage::Fold;
 use outsize_core::{Complex32, Complex64, DType, Element};
 
-pub use self::accumulator::Accumulator;
 use self::accumulator::Rows;
+pub use self::accumulator::{Accumulator, LINES};
 use self::deviations::SquaredDeviations;
 use self::extreme::{ArgExtreme, Extreme};
 use self::product::{Product, WrappingProduct};

@@ -7,7 +7,7 @@ use outsize_core::Gemm;
 /// Enough tasks to keep many cores evenly busy.
 const TASKS: usize = 32;
 /// Sides are multiples of this, to suit faer's inner kernels.
-const GRAIN: usize = 16;
+const GRAIN: usize = 48;
 
 /// Bounds on the size of a task.
 struct Limits {

@@ -5,7 +5,7 @@ use outsize_core::{Buffer, Layout, Result, Stage, error};
 
 use super::counts::Counts;
 use super::plan::{Action, Folding, Pass, Plan, Register, Step, Store};
-use super::strided::Target;
+use super::target::Target;
 use super::tiling::Tiling;
 use crate::simd::Level;
 use crate::{fold, kernel, memory};

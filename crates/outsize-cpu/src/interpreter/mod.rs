@@ -4,11 +4,13 @@
 mod action;
 mod block;
 mod counts;
+mod feed;
 mod lower;
 mod plan;
 mod registers;
 mod schedule;
 mod strided;
+mod target;
 mod tiling;
 mod worker;
 

@@ -3,7 +3,7 @@
 use outsize_core::{Layout, Literal};
 
 use super::counts::Counts;
-use super::strided::Target;
+use super::target::Target;
 use super::tiling::Tiling;
 use crate::fold::Factory;
 use crate::kernel::Kernel;

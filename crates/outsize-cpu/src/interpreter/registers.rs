@@ -65,6 +65,11 @@ impl<'a> Registers<'a> {
         self.0[register].borrowed = Some(bytes);
     }
 
+    /// A register's value, if it lies in a buffer and so outlasts the block.
+    pub fn borrowed(&self, register: Register) -> Option<&'a [u8]> {
+        self.0[register].borrowed
+    }
+
     /// Whether a register already has the value for `key`, which it is about to get if not.
     pub fn keeps(&mut self, register: Register, key: Key) -> bool {
         self.0[register].key.replace(key) == Some(key)

@@ -1,8 +1,6 @@
 //! Copies a block between a register and memory of any layout.
 #![allow(unsafe_code)]
 
-use std::marker::PhantomData;
-
 use bytemuck::Pod;
 use outsize_core::{Element, Layout};
 
@@ -18,51 +16,21 @@ pub fn load(level: Level, source: &[u8], at: &Layout, block: &Block, size: usize
     unsafe { copy(level, size, Nest::new(block, at, false), from, out.as_mut_ptr()) }
 }
 
-/// A buffer of which several threads each write their own blocks.
-pub struct Target<'a> {
-    start: *mut u8,
-    len: usize,
+/// Writes a register to a block whose first element is at `to`.
+///
+/// # Safety
+/// The block's elements may be written, and are apart from the register.
+pub unsafe fn store(
+    level: Level,
+    register: &[u8],
+    at: &Layout,
+    block: &Block,
     size: usize,
-    layout: &'a Layout,
-    bytes: PhantomData<&'a mut [u8]>,
-}
-
-// SAFETY: its methods are unsafe, and leave it to their callers to keep threads apart.
-unsafe impl Sync for Target<'_> {}
-
-impl<'a> Target<'a> {
-    pub fn new(bytes: &'a mut [u8], size: usize, layout: &'a Layout) -> Self {
-        let (start, len) = (bytes.as_mut_ptr(), bytes.len() / size);
-        Self { start, len, size, layout, bytes: PhantomData }
-    }
-
-    fn first(&self, block: &Block) -> *mut u8 {
-        assert!(block.lies_within(self.layout, self.len));
-        self.start.wrapping_add(block.position(self.layout) as usize * self.size)
-    }
-
-    /// The block's bytes, if they can stand in for a register.
-    ///
-    /// # Safety
-    /// Nothing else reads or writes the block's elements while the result lives.
-    pub unsafe fn window(&self, block: &Block) -> Option<&'a mut [u8]> {
-        // SAFETY: `first` checks the bounds, and a dense block's bytes are all its own.
-        let bytes =
-            || unsafe { std::slice::from_raw_parts_mut(self.first(block), block.len * self.size) };
-        block.is_dense(self.layout).then(bytes)
-    }
-
-    /// Writes a register to the block's elements, unless it is their own window.
-    ///
-    /// # Safety
-    /// Nothing else reads or writes the block's elements meanwhile.
-    pub unsafe fn store(&self, level: Level, block: &Block, register: &[u8]) {
-        let (from, to) = (register[..block.len * self.size].as_ptr(), self.first(block));
-        if from != to {
-            // SAFETY: both ends were just checked, and the caller rules out other users.
-            unsafe { copy(level, self.size, Nest::new(block, self.layout, true), from, to) }
-        }
-    }
+    to: *mut u8,
+) {
+    let from = register[..block.len * size].as_ptr();
+    // SAFETY: the register was just checked, and the rest is the caller's promise.
+    unsafe { copy(level, size, Nest::new(block, at, true), from, to) }
 }
 
 /// One loop of a copy, with its steps in elements.

@@ -11,6 +11,7 @@ use outsize_core::Layout;
 use super::action::Site;
 use super::block::Block;
 use super::counts::{Counts, Tally};
+use super::feed::Feed;
 use super::plan::{Action, Pass, Plan, Step, Store};
 use super::registers::Registers;
 use crate::fold::Accumulator;
@@ -75,12 +76,18 @@ impl<'a> Worker<'a> {
 
     /// Does all that a pass does to some blocks, but for writing a scan.
     pub fn sweep(&mut self, pass: &Pass<'a>, blocks: Range<usize>, folds: &mut Accumulators) {
-        let Plan { level, tiling, .. } = self.plan;
+        let Plan { level, ref tiling, .. } = *self.plan;
+        let mut feeds: Vec<_> =
+            folds.iter_mut().map(|fold| Feed::new(&mut **fold, level, tiling.across)).collect();
         for number in blocks.take_while(|_| !pass.is_idle()) {
             self.evaluate(pass, number);
             let value = |register, size| &self.registers[register][..self.block.len * size];
-            for (folding, accumulator) in pass.folds.iter().zip(&mut *folds) {
-                accumulator.absorb(*level, tiling.across, value(folding.from, folding.from_size));
+            let is_line = tiling.across && self.block.len == self.rows.len;
+            for (folding, feed) in pass.folds.iter().zip(&mut feeds) {
+                match self.registers.borrowed(folding.from) {
+                    Some(line) if is_line => feed.hold(line),
+                    _ => feed.absorb(value(folding.from, folding.from_size)),
+                }
             }
             if let (Some((register, size)), Some(tally)) = (pass.count, &mut self.tally) {
                 tally.add(value(register, size));
