@@ -26,7 +26,8 @@ pub fn sign<'a>(z: Term<'a>) -> Term<'a> {
     let ((x, y), length) = (z.parts(), z.abs());
     let unit = |part: Term<'a>| {
         let finite = (part / length).unless(length.equals(0.0) | length.isinf(), 0.0);
-        finite.unless(part.isinf(), x.constant(1.0).copysign(part))
+        let infinite = x.constant(1.0).copysign(part).unless(x.isinf() & y.isinf(), f64::NAN);
+        finite.unless(part.isinf(), infinite)
     };
     unit(x).plus_i(unit(y))
 }
