@@ -7,6 +7,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
+/// Names for what the process already has open. A rename would take a file from whoever opened it.
+const OPEN_FILES: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+
 /// The temporary files being written. Each is deleted when it is dropped from the list.
 static UNFINISHED: Mutex<Vec<TempPath>> = Mutex::new(Vec::new());
 
@@ -54,7 +57,7 @@ impl Output {
     pub fn create(path: &Path) -> io::Result<Self> {
         match Target::of(path)? {
             Target::Stream => {
-                Ok(Self { file: File::options().write(true).open(path)?, pending: None })
+                Ok(Self { file: File::options().append(true).open(path)?, pending: None })
             }
             Target::File(target, permissions) => Self::beside(target, permissions),
         }
@@ -111,15 +114,12 @@ impl Write for Output {
 impl Target {
     fn of(path: &Path) -> io::Result<Self> {
         match fs::metadata(path) {
+            Ok(_) if OPEN_FILES.iter().any(|name| path.starts_with(name)) => Ok(Self::Stream),
             Ok(existing) if existing.is_dir() => Err(io::Error::other("it is a directory")),
             Ok(existing) if existing.is_file() => {
                 // A rename would replace even a file that its owner has protected.
                 File::options().write(true).open(path)?;
-                Ok(match fs::canonicalize(path) {
-                    Ok(target) => Self::File(target, Some(existing.permissions())),
-                    // An open file with no name, reached as /dev/stdout.
-                    Err(_) => Self::Stream,
-                })
+                Ok(Self::File(fs::canonicalize(path)?, Some(existing.permissions())))
             }
             Ok(_) => Ok(Self::Stream),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Self::new_file(path),

@@ -31,7 +31,7 @@ fn headers_of_other_writers() {
         "{'shape':(2,3),'fortran_order':True,'descr':'<u1'}",
         "{\"descr\": \"=u1\", \"fortran_order\": true, \"shape\": [2, 3]}\n",
         "{u'descr': u'u1', u'fortran_order': True, u'shape': (2L, 3L)}\n",
-        " { 'descr' : 'uint8' ,\n\t'fortran_order' : True , 'shape' : ( 2 , 3 , ) , } \0\0\n",
+        " { 'descr' : 'uint8' ,\n\t'fortran_order' : True , 'shape' : ( 2 , 3 , ) , } \n",
         "{'descr': '>B', 'fortran_order': True, 'shape': (2, 3)}\r\n",
     ] {
         for version in 1..=3 {
@@ -87,7 +87,7 @@ fn errors_name_the_cause_and_the_values() {
         (file(1, "{'descr': '|u1', 'shape': ()}", &[0]), "no 'fortran_order'"),
         (file(1, "{'order': 'C'}", &[]), "unknown key 'order'"),
         (file(1, "{'descr': '|u1", &[]), "a quoted string"),
-        (file(1, "{}\nabc", &[]), "only padding"),
+        (file(1, "{}\n\0", &[]), "only padding"),
         (file(1, "{} \r", b"\n"), "line ends were converted"),
         (file(4, "{}", &[]), "version is 4.0"),
         (b"\x93NUMPY\x02\x00\xff\xff\xff\xff".to_vec(), "claims 4294967295 bytes"),

@@ -38,7 +38,7 @@ pub(super) fn parse(text: &str) -> Result<Header, String> {
         Ok(())
     })?;
     // Anything else here is data, which a wrong header length would have us skip.
-    if !cursor.0.trim_matches([' ', '\t', '\r', '\n', '\0']).is_empty() {
+    if !cursor.0.trim_ascii().is_empty() {
         return Err(cursor.expected("only padding after the dict"));
     }
     let missing = |key| format!("its header has no '{key}'");
