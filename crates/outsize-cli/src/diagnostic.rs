@@ -46,11 +46,11 @@ impl Diagnostic {
         self
     }
 
-    /// Adds a suggestion, unless it has one.
     pub fn help(self, help: impl Into<String>) -> Self {
-        self.maybe_help(Some(help))
+        Self { help: Some(help.into()), ..self }
     }
 
+    /// Adds a suggestion, unless it has one.
     pub fn maybe_help(mut self, help: Option<impl Into<String>>) -> Self {
         self.help = self.help.or(help.map(Into::into));
         self
@@ -82,7 +82,7 @@ fn excerpt(source: &str, span: Span) -> String {
     let gutter = if source.contains('\n') { format!("  {number} | ") } else { "  ".into() };
 
     let nearest = |side: &mut dyn Iterator<Item = char>| {
-        let mut line = side.take_while(|&c| c != '\n').filter(|&c| c != '\r');
+        let mut line = side.take_while(|&c| c != '\n');
         let printable = |c: char| if c.is_control() { ' ' } else { c };
         let mut shown: Vec<_> = line.by_ref().take(CONTEXT).map(printable).collect();
         shown.extend(line.next().map_or("", |_| "...").chars());
@@ -123,7 +123,7 @@ mod tests {
     #[test]
     fn carets_count_characters_on_the_right_line() {
         assert_eq!(render("é + bad", "bad"), "error: bad\n  é + bad\n      ^^^\n");
-        assert_eq!(render("a\r\n\tb(\r\nc)", "b(\r\nc)"), "error: bad\n  2 |  b(\n       ^^\n");
+        assert_eq!(render("a\n\tb(\nc)", "b(\nc)"), "error: bad\n  2 |  b(\n       ^^\n");
     }
 
     #[test]

@@ -45,7 +45,7 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(self, config: &Config) -> Result<(), Failure> {
-        let source = self.source()?;
+        let source = self.source()?.replace("\r\n", "\n").replace('\r', "\n");
         let explain = |mistake: Diagnostic| Failure(mistake.render(&source));
 
         // All that is quick to check comes before anything is read or computed.

@@ -45,3 +45,23 @@ pub fn save(path: impl AsRef<Path>, array: &Array) -> Result<()> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::record_stages;
+
+    #[test]
+    fn fortran_order_is_a_view_of_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("columns.npy");
+        let header = b"{'descr': '|u1', 'fortran_order': True, 'shape': (2, 3)}\n";
+        let length = [header.len() as u8, 0];
+        let bytes = [&b"\x93NUMPY\x01\x00"[..], &length, header, &[0, 3, 1, 4, 2, 5]].concat();
+        std::fs::write(&path, bytes).unwrap();
+
+        let (array, stages) = record_stages(|| load(&path).unwrap());
+        assert_eq!((array.shape(), stages.len()), (&[2, 3][..], 0));
+        assert_eq!(array.to_vec::<u8>().unwrap(), [0, 1, 2, 3, 4, 5]);
+    }
+}

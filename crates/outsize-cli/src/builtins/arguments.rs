@@ -47,8 +47,8 @@ impl<'a> Arguments<'a> {
         let slots = parameters.split(", ").map(|spelling| Slot { spelling, given: None });
         let mut arguments = Self { function, slots: slots.collect() };
         arguments.fill(given).map_err(|mistake| {
-            mistake
-                .help(format!("the parameters are {function}({})", parameters.replace('=', "=...")))
+            let parameters = parameters.replace('=', "=...");
+            mistake.maybe_help(Some(format!("the parameters are {function}({parameters})")))
         })?;
         Ok(arguments)
     }
@@ -93,11 +93,9 @@ impl<'a> Arguments<'a> {
         }
         let most = count - given.len();
         given.next().map_or(Ok(()), |extra| {
-            Err(mistake!(
-                "{function} takes at most {most} by position, but is given {count} arguments"
-            )
-            .at(extra.span)
-            .maybe_help(self.loose_shape_advice()))
+            Err(mistake!("{function} is given {count} arguments by position, and takes {most}")
+                .at(extra.span)
+                .maybe_help(self.loose_shape_advice()))
         })
     }
 

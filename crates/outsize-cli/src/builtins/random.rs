@@ -8,7 +8,7 @@ use outsize::{Array, DType, Operand, Rng};
 use outsize_core::shape;
 
 use super::{Arguments, Builtin, array};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, mistake};
 use crate::value::Value;
 
 /// The methods of a generator.
@@ -54,6 +54,13 @@ fn with_parameters(
     names: [&str; 2],
     draw: fn(&mut Rng, Operand, Operand, &[usize], DType) -> Drawn,
 ) -> Result<Value> {
+    if matches!(a.get(names[0])?, Value::Tuple(_)) && !a.is_given("size") {
+        let [first, second] = names;
+        return Err(mistake!("this tuple looks like a shape, but the first parameter is {first}")
+            .help(format!(
+                "give a shape as size=(3, 4), and several of {first} or {second} as a list"
+            )));
+    }
     let (first, second) = (a.get_or(names[0], 0.into())?, a.get_or(names[1], 1.into())?);
     let shape_of = |operand: &Operand| match operand {
         Operand::Array(array) => array.shape().to_vec(),

@@ -38,9 +38,6 @@ pub fn axes(a: &Arguments) -> Result<Axes> {
     let listed = a.convert("axis", |axis| match axis {
         Value::Array(_) => Ok(Some(vec![axis.to()?])),
         Value::Str(_) => Err(axis.is_not("an axis").help("leave it out to take all axes")),
-        Value::List(items) if items.is_empty() => {
-            Err(axis.is_not("an axis").help("max(a, [], 2) in MATLAB is max(a, axis=1)"))
-        }
         _ => axis.to::<Option<Vec<isize>>>(),
     })?;
     let axes = listed.map_or(Axes::from(..), |listed| listed.as_slice().into());
@@ -62,7 +59,7 @@ fn extreme(a: &Arguments, reduce: fn(&Array, Axes) -> Reduced, pairwise: &str) -
     let x = a.x()?;
     axes(a).and_then(|axes| array(reduce(&x, axes))).map_err(|mistake| {
         let help = format!("the second argument is an axis; {pairwise}(a, b) compares two values");
-        mistake.maybe_help(a.is_positional("axis").then_some(help))
+        if a.is_positional("axis") { mistake.help(help) } else { mistake }
     })
 }
 

@@ -18,6 +18,7 @@ pub const TABLE: &[Builtin] = &[
             None => x.size().into(),
         })
     }),
+    Builtin(&["item"], "x", |a| a.get("x").map(Value::Number)),
     Builtin(&["len"], "x", |a| {
         a.convert("x", |x| match x {
             Value::List(items) | Value::Tuple(items) => Ok(items.len().into()),
@@ -52,12 +53,12 @@ pub const TABLE: &[Builtin] = &[
     Builtin(&["flipud"], "x|m", |a| array(a.x()?.flip(0))),
     Builtin(&["fliplr"], "x|m", |a| array(a.x()?.flip(1))),
     Builtin(&["roll"], "x|a, shift, axis=", roll),
-    Builtin(&["concat", "concatenate"], "arrays, axis=", |a| match a.get("axis")? {
+    Builtin(&["concat", "concatenate"], "arrays, axis=", |a| match join_axis(a)? {
         None if a.is_given("axis") => join(&parts(a, Array::ravel)?, 0),
         axis => join(&a.get::<Vec<_>>("arrays")?, axis.unwrap_or(0)),
     }),
     Builtin(&["stack"], "arrays, axis=", |a| {
-        array(Array::stack(&a.get::<Vec<_>>("arrays")?, a.get_or("axis", 0)?))
+        array(Array::stack(&a.get::<Vec<_>>("arrays")?, join_axis(a)?.unwrap_or(0)))
     }),
     Builtin(&["vstack"], "arrays|tup", |a| join(&parts(a, |x| with_axes(x, 2))?, 0)),
     Builtin(&["hstack"], "arrays|tup", |a| {
@@ -72,6 +73,11 @@ pub const TABLE: &[Builtin] = &[
 
 fn parts(a: &Arguments, prepare: fn(&Array) -> outsize::Result<Array>) -> Result<Vec<Array>> {
     a.get::<Vec<Array>>("arrays")?.iter().map(|part| Ok(prepare(part)?)).collect()
+}
+
+fn join_axis(a: &Arguments) -> Result<Option<isize>> {
+    a.get("axis")
+        .map_err(|mistake| mistake.help("the arrays go in one list, before the axis: [a, b]"))
 }
 
 fn join(parts: &[Array], axis: isize) -> Result<Value> {

@@ -10,33 +10,11 @@ const PROPERTIES: &[&str] =
     &["T", "mT", "shape", "size", "ndim", "dtype", "real", "imag", "itemsize", "nbytes"];
 
 /// The functions that are also methods of an array, as in NumPy.
+#[rustfmt::skip]
 const METHODS: &[&str] = &[
-    "all",
-    "any",
-    "argmax",
-    "argmin",
-    "astype",
-    "clip",
-    "conj",
-    "conjugate",
-    "copy",
-    "cumprod",
-    "cumsum",
-    "dot",
-    "flatten",
-    "max",
-    "mean",
-    "min",
-    "prod",
-    "ravel",
-    "reshape",
-    "round",
-    "squeeze",
-    "std",
-    "sum",
-    "swapaxes",
-    "transpose",
-    "var",
+    "all", "any", "argmax", "argmin", "astype", "clip", "conj", "conjugate", "copy", "cumprod",
+    "cumsum", "dot", "flatten", "item", "max", "mean", "min", "prod", "ravel", "reshape", "round",
+    "squeeze", "std", "sum", "swapaxes", "transpose", "var",
 ];
 
 pub fn attribute(owner: Value, name: &str) -> Result<Value> {

@@ -101,8 +101,8 @@ fn python_number(dtype: DType, given: &[Given]) -> Result<Number> {
 pub fn subscript(owner: &Value, index: &Value) -> Result<Value> {
     match (owner, index) {
         (Value::List(items) | Value::Tuple(items), Value::Number(_)) => {
-            let (at, len) = (index.to()?, items.len());
-            let position = shape::position(at, len);
+            let at = index.to()?;
+            let position = shape::position(at, items.len());
             let item = position.map(|position| items[position].clone());
             item.ok_or_else(|| mistake!("index {at} is out of bounds for {}", owner.describe()))
         }

@@ -3,7 +3,7 @@
 use super::ast::{Argument, Expr, ExprKind, Operator, Sign, Step, Trailer, TrailerKind};
 use super::cursor::Parser;
 use super::lexer::Kind;
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Result, Span, mistake};
 use crate::number::Number;
 
 impl<'a> Parser<'a> {
@@ -102,6 +102,9 @@ impl<'a> Parser<'a> {
             let mut opening = self.peek().span;
             let kind = match self.peek().text {
                 "(" => TrailerKind::Call(self.bracketed(Self::argument)?.0),
+                "[" if self.peek_ahead(1).text == "]" => {
+                    return Err(mistake!("expected an index in these brackets").at(opening));
+                }
                 "[" => TrailerKind::Index(self.group(Self::subscript)?),
                 "." => {
                     self.advance();

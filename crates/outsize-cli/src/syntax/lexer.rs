@@ -97,7 +97,7 @@ fn skip_blanks(mut text: &str, in_brackets: bool) -> &str {
         text = text.trim_start_matches(is_blank);
         if text.starts_with('#') {
             text = text.trim_start_matches(|c| c != '\n');
-        } else if let Some(rest) = text.strip_prefix("\\\n").or(text.strip_prefix("\\\r\n")) {
+        } else if let Some(rest) = text.strip_prefix("\\\n") {
             text = rest;
         } else {
             return text;

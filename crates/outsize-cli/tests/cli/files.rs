@@ -73,6 +73,18 @@ mod unix {
     }
 
     #[test]
+    fn a_file_that_is_stdout_is_written_and_not_replaced() {
+        let folder = folder();
+        let path = folder.path().join("a.npy");
+        let before = fs::read(&path).unwrap();
+        let stdout = fs::File::options().append(true).open(&path).unwrap();
+        printed(
+            outsize(&["eval", "arange(3)", "-o", "/dev/stdout"]).stdout(stdout).output().unwrap(),
+        );
+        assert_eq!(fs::read(&path).unwrap(), before.repeat(2));
+    }
+
+    #[test]
     fn a_write_that_fails_midway_leaves_the_old_file() {
         let folder = folder();
         let script = "ulimit -f 8; exec \"$0\" eval 'ones(10**5)' -o a.npy --device cpu";

@@ -40,6 +40,7 @@ fn python_numbers_are_weak_and_numpys_are_not() {
             "a = ones(2, float32); (a * sqrt(2)).dtype, (a * float(sqrt(2))).dtype",
             "float64\nfloat32",
         ),
+        ("(ones(2, float32) * sum([0.5]).item()).dtype", "float32"),
         ("uint8([200]) + 100", "[44]"),
     ]);
 }
@@ -50,6 +51,7 @@ fn statements() {
         ("\u{feff}# setup\r\na = [1,  # one\r\n 2]\r\n\r\nb = 1 + \\\r\n 2;; a * b;\r\n", "[3 6]"),
         ("counts, edges = histogram([0, 1, 1], bins=2); edges, counts", "[0.  0.5 1. ]\n[1 2]"),
         ("a = b = 2; (a, c), b = (a + 1, 5), a; a, b, c", "(3, 2, 5)"),
+        ("1 # one\r2", "2"),
         ("u = arange(4); u[1:] = u[:-1]", "[0 0 1 2]"),
         ("u = zeros((2, 2), int); u[1][0] = 5; u[:, 1] += 1; u", "[[0 1]\n [5 1]]"),
         ("a = ones(2, float32); a += arange(2); a.dtype", "float32"),

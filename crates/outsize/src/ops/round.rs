@@ -8,6 +8,13 @@ use crate::Array;
 impl Array {
     /// Rounded to `decimals` places after the point, or before it if that is negative. As in
     /// NumPy, the values are scaled, [rounded](Self::round) and scaled back.
+    ///
+    /// ```
+    /// let x = outsize::Array::from_slice(&[1.257, 125.0], &[2])?;
+    /// assert_eq!(x.round_to(2)?.to_vec::<f64>()?, [1.26, 125.0]);
+    /// assert_eq!(x.round_to(-1)?.to_vec::<f64>()?, [0.0, 120.0]);
+    /// # Ok::<(), outsize::Error>(())
+    /// ```
     pub fn round_to(&self, decimals: isize) -> Result<Self> {
         let scale = 10_f64.powf(decimals.unsigned_abs() as f64);
         match self.dtype().kind() {
