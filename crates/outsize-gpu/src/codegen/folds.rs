@@ -1,6 +1,8 @@
 //! Instantiates the C templates for folds.
 //!
-//! A fold's state is a type `S` with functions `S_start`, `S_feed`, `S_merge` and `S_result`.
+//! A fold's state is a type `S` with functions `S_start`, `S_merge` and `S_result`. Elements enter
+//! it a few at a time, through `S_open`, `S_feed` and `S_close` on an `S_batch`, so that the cost
+//! of being accurate is paid once for each batch.
 
 use outsize_core::stage::Fold;
 use outsize_core::{DType, Kind, Literal, Op};

@@ -8,6 +8,11 @@ pub(super) fn type_name(dtype: DType) -> &'static str {
     if dtype == DType::Bool { "boolean" } else { dtype.name() }
 }
 
+/// Anything narrower than these would be promoted to a signed int, whose overflow is undefined.
+pub(super) fn unsigned_type(dtype: DType) -> &'static str {
+    if dtype.itemsize() == 8 { "uint64" } else { "uint32" }
+}
+
 #[derive(Default)]
 pub(super) struct Library {
     names: HashSet<String>,
@@ -42,8 +47,7 @@ impl Library {
                 truth if result == "boolean" => format!("return ({truth}) != 0;"),
                 value => format!("return {value};"),
             };
-            // Anything narrower would be promoted to a signed int, whose overflow is undefined.
-            let wrapping = if dtype.itemsize() == 8 { "uint64" } else { "uint32" };
+            let wrapping = unsigned_type(dtype);
             let operands =
                 ["a", "b"].map(|name| format!("{operand} {name}"))[..op.arity()].join(", ");
             format!(
@@ -84,20 +88,13 @@ impl Library {
                 format!("HALF_FROM_float64({x})")
             }
             _ if to == DType::Float16 => format!("HALF_FROM_float32({x})"),
-            (Kind::Float, Kind::Signed | Kind::Unsigned) => {
-                let whole = match to {
-                    DType::UInt64 => {
-                        format!(
-                            "{x} < 0 ? (uint64){} : {}",
-                            saturated("int64"),
-                            saturated("uint64")
-                        )
-                    }
-                    DType::Int64 | DType::UInt32 => saturated("int64"),
-                    _ => saturated("int32"),
-                };
-                format!("{x} != {x} ? 0 : {whole}")
-            }
+            (Kind::Float, Kind::Signed | Kind::Unsigned) => match to {
+                DType::UInt64 => {
+                    format!("{x} < 0 ? (uint64){} : {}", saturated("int64"), saturated("uint64"))
+                }
+                DType::Int64 | DType::UInt32 => saturated("int64"),
+                _ => saturated("int32"),
+            },
             _ => x.into(),
         }
     }

@@ -41,15 +41,14 @@ pub(crate) fn generate(program: &Program, form: &Form) -> Source {
         #define ROWS {rows}
         typedef int{bits} index;
         typedef uint{bits} uindex;
-
-        FUNCTION index quotient(uindex n, uindex magic, int shift) {{
-            return (MUL_HIGH_{bits}(n, magic) + n) >> shift;
-        }}
+        #define MUL_HIGH MUL_HIGH_{bits}
+        {common}
         {library}
         KERNEL {entry}({declarations}) {{
         {body}
         }}",
         dialect = include_str!("c/cuda.h"),
+        common = include_str!("c/common.c"),
         rows = form.rows_per_thread(),
         library = library.text(),
         entry = ENTRY.to_string_lossy(),

@@ -108,7 +108,7 @@ impl Writer<'_> {
             let expression = self.expression(value, &position);
             format!(
                 "{c_type} v{number}[ROWS];
-                UNROLL for (int lane = 0; lane < ROWS; lane++) if (lane < rows_here) v{number}[lane] = {expression};"
+                EACH_ROW if (lane < rows_here) v{number}[lane] = {expression};"
             )
         })
     }
@@ -128,7 +128,7 @@ impl Writer<'_> {
             format!(
                 "{{
                     {packet} out;
-                    UNROLL for (int lane = 0; lane < ROWS; lane++) out.lane[lane] = v{}[lane];
+                    EACH_ROW out.lane[lane] = v{}[lane];
                     {store}
                 }}",
                 output.value().0
@@ -171,7 +171,7 @@ impl Writer<'_> {
             let (Accumulator { name, state, .. }, number) = (fold, value.0);
             format!(
                 "{} v{number}[ROWS];
-                UNROLL for (int lane = 0; lane < ROWS; lane++) v{number}[lane] = {state}_result({name}[lane]);",
+                EACH_ROW v{number}[lane] = {state}_result({name}[lane]);",
                 self.type_of(value)
             )
         });
@@ -194,7 +194,7 @@ impl Writer<'_> {
                     "(({}*){partials})[({split} * {rows} + row) * ROWS + lane]",
                     fold.state
                 );
-                format!("UNROLL for (int lane = 0; lane < ROWS; lane++) {}", statement(fold, saved))
+                format!("EACH_ROW {}", statement(fold, saved))
             })
         };
         let read = each("part", |Accumulator { name, state, .. }, saved| {
@@ -230,7 +230,7 @@ impl Writer<'_> {
             "SHARED_AT_LAUNCH(uint32, counters);
             const uint32 bins = {bins}, copies = 1 << {bits};
             uint32* const my_counters = counters + (THREAD & (copies - 1));
-            for (uint32 n = THREAD; n < bins * copies; n += THREADS) counters[n] = 0;
+            for (uint32 n = THREAD; n < (bins + 1) * copies; n += THREADS) counters[n] = 0;
             BARRIER;"
         );
         let close = format!(
@@ -249,16 +249,13 @@ pub(super) fn start(folds: &[Accumulator]) -> String {
     lines(folds, |Accumulator { name, state, .. }| {
         format!(
             "{state} {name}[ROWS];
-            UNROLL for (int lane = 0; lane < ROWS; lane++) {name}[lane] = {state}_start();"
+            EACH_ROW {name}[lane] = {state}_start();"
         )
     })
 }
 
 fn share(folds: &[Accumulator]) -> String {
     lines(folds, |Accumulator { name, state, .. }| {
-        format!(
-            "UNROLL for (int lane = 0; lane < ROWS; lane++) \
-             {name}[lane] = {state}_share({name}[lane], group, stride, mailbox);"
-        )
+        format!("EACH_ROW {name}[lane] = {state}_share({name}[lane], group, stride, mailbox);")
     })
 }

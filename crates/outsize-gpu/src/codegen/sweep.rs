@@ -4,6 +4,7 @@
 use outsize_core::stage::{Fold, Output, Sweep, Value};
 
 use super::folds::monoid;
+use super::library::unsigned_type;
 use super::nest::{Accumulator, start};
 use super::values::Place;
 use super::{Parameter, Quantity, Writer, lines};
@@ -20,7 +21,7 @@ impl Writer<'_> {
         let (row, position) = (self.row_of_lane(), self.position_in_row());
         let feeds = lines(folds, |Accumulator { name, state, operand }| {
             format!(
-                "{name}[{row}] = {state}_feed({name}[{row}], {}, {position});",
+                "{name}_batch[{row}] = {state}_feed({name}_batch[{row}], {}, {position});",
                 self.name(*operand)
             )
         });
@@ -38,7 +39,16 @@ impl Writer<'_> {
         }
         let (loads, body) = (self.loads(sweep), self.body(sweep, &effects));
         let compute = self.each_packet(&format!("{packets}{body}\n{stores}"));
-        turns(&format!("{loads}\n{compute}"))
+        let open = lines(folds, |Accumulator { name, state, .. }| {
+            format!(
+                "{state}_batch {name}_batch[ROWS];
+                EACH_ROW {name}_batch[lane] = {state}_open({name}[lane]);"
+            )
+        });
+        let close = lines(folds, |Accumulator { name, state, .. }| {
+            format!("EACH_ROW {name}[lane] = {state}_close({name}[lane], {name}_batch[lane]);")
+        });
+        turns(&format!("{loads}\n{open}\n{compute}\n{close}"))
     }
 
     /// A scan's two launches: one totals each split, and the other scans each split on from the
@@ -69,19 +79,19 @@ impl Writer<'_> {
         let turn = format!(
             "{loads}
             {packet} x[PACKETS];
-            UNROLL for (int u = 0; u < PACKETS; u++) UNROLL for (int lane = 0; lane < LANES; lane++) x[u].lane[lane] = {identity};
+            EACH_PACKET EACH_LANE x[u].lane[lane] = {identity};
             {compute}
             {totals} total[ROWS], before[ROWS];
-            UNROLL for (int u = 0; u < PACKETS; u++) UNROLL for (int lane = 0; lane < LANES; lane++) {{
+            EACH_PACKET EACH_LANE {{
                 if (ROWS == 1 && lane > 0) x[u].lane[lane] = {combine}(x[u].lane[lane - 1], x[u].lane[lane]);
                 total[{row}].of[u] = x[u].lane[lane];
             }}
-            UNROLL for (int lane = 0; lane < ROWS; lane++) before[lane] = {totals}_scan(&total[lane], group, stride, mailbox);
-            UNROLL for (int u = 0; u < PACKETS; u++) {{
-                UNROLL for (int lane = 0; lane < LANES; lane++) {{
+            EACH_ROW before[lane] = {totals}_scan(&total[lane], group, stride, mailbox);
+            EACH_PACKET {{
+                EACH_LANE {{
                     x[u].lane[lane] = {combine}({state}_result(carry[{row}]), {combine}(before[{row}].of[u], x[u].lane[lane]));
                 }}
-                UNROLL for (int lane = 0; lane < ROWS; lane++) carry[lane] = {state}_feed(carry[lane], total[lane].of[u], 0);
+                EACH_ROW carry[lane] = {state}_close(carry[lane], total[lane].of[u]);
             }}
             {store}"
         );
@@ -111,7 +121,7 @@ impl Writer<'_> {
             self.filled_lanes()
         };
         format!(
-            "UNROLL for (int u = 0; u < PACKETS; u++) {{
+            "EACH_PACKET {{
                 const index packet = first + u * group + member;
                 if (rows_here && packet < end) {{
                     {coordinates}
@@ -152,9 +162,7 @@ impl Writer<'_> {
             };
             format!("const {} v{} = {expression};", self.type_of(value), value.0)
         });
-        format!(
-            "UNROLL for (int lane = 0; lane < LANES; lane++) if (lane < filled) {{\n{values}\n{effects}\n}}"
-        )
+        format!("EACH_LANE if (lane < filled) {{\n{values}\n{effects}\n}}")
     }
 
     fn store_output(&mut self, packet: &str, output: usize, slot: usize) -> String {
@@ -167,11 +175,10 @@ impl Writer<'_> {
             unreachable!("it has no layout")
         };
         if self.form.counters == Some(Counters::Shared) {
-            let unsigned =
-                if self.program[value].dtype.itemsize() == 8 { "uint64" } else { "uint32" };
-            return format!(
-                "\nif (({unsigned}){bin} < bins) ATOMIC_ADD(my_counters + (uint32){bin} * copies, 1u);"
-            );
+            let unsigned = unsigned_type(self.program[value].dtype);
+            // A spare counter takes what is out of range, since a branch would stall the loads.
+            let counter = format!("(({unsigned}){bin} < bins ? (uint32){bin} : bins)");
+            return format!("\nATOMIC_ADD(my_counters + {counter} * copies, 1u);");
         }
         let (bins, target) =
             (self.take(Parameter::Bins(output)), self.take(Parameter::Target(output)));

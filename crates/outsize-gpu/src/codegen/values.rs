@@ -4,10 +4,10 @@
 
 use std::ops::Range;
 
-use outsize_core::DType;
 use outsize_core::stage::{Expr, Instruction, Value};
+use outsize_core::{DType, Kind};
 
-use super::library::type_name;
+use super::library::{type_name, unsigned_type};
 use super::{Parameter, Quantity, Writer, lines};
 use crate::plan::Step;
 
@@ -80,9 +80,7 @@ impl Writer<'_> {
     ) -> String {
         if self.form.steps[place.slot][self.form.packet_axis()] == Step::Zero {
             let Place { first, lanes, .. } = place;
-            return format!(
-                "UNROLL for (int lane = 0; lane < {lanes}; lane++) {packet}.lane[lane] = {source}[{first}];"
-            );
+            return format!("EACH(lane, {lanes}) {packet}.lane[lane] = {source}[{first}];");
         }
         self.transfer(packet, source, place, dtype, |packet, memory| {
             format!("{packet} = {memory};")
@@ -116,8 +114,7 @@ impl Writer<'_> {
             format!("{packet}.lane[lane]"),
             format!("{buffer}[{}]", self.lane_position(place)),
         );
-        let singly =
-            format!("UNROLL for (int lane = 0; lane < {lanes}; lane++) if (lane < {filled}) {one}");
+        let singly = format!("EACH(lane, {lanes}) if (lane < {filled}) {one}");
         if self.form.steps[*slot][self.form.packet_axis()] != Step::Aligned {
             return singly;
         }
@@ -167,11 +164,16 @@ impl Writer<'_> {
                     None => element,
                 }
             }
-            Expr::Gather { source, .. } => {
+            Expr::Gather { source, index } => {
+                let index_dtype = self.program[index].dtype;
+                let unsigned = unsigned_type(index_dtype);
+                let sign = if index_dtype.kind() == Kind::Signed { 2 } else { 1 };
                 let table = self.take(Parameter::Source(source, *dtype));
                 let len = self.take(Parameter::SourceLen(source, *dtype));
                 let (index, zero) = (&operands[0], self.library.zero(*dtype));
-                format!("(uint64){index} < {len} ? {table}[{index}] : {zero}")
+                // A negative index wraps to beyond this, and one comparison checks both ends.
+                let len = format!("({unsigned})min({len}, (uint64)(({unsigned})-1 / {sign}))");
+                format!("({unsigned}){index} < {len} ? {table}[({unsigned}){index}] : {zero}")
             }
             Expr::Map(op, ref inputs) => call(self.library.op(op, self.program[inputs[0]].dtype)),
             Expr::Cast(input) => call(self.library.cast(self.program[input].dtype, *dtype)),

@@ -113,8 +113,8 @@ impl Backend for Cuda {
 
         let (mut copy_bits, mut shared_bytes, mut most_blocks) = (0, 0, grid[0]);
         if form.counters == Some(Counters::Shared) {
-            copy_bits = (SHARED_BYTES / (bins * size_of::<u32>())).ilog2().min(5);
-            shared_bytes = (bins * size_of::<u32>()) << copy_bits;
+            copy_bits = (SHARED_BYTES / plan::counter_bytes(bins)).ilog2().min(5);
+            shared_bytes = plan::counter_bytes(bins) << copy_bits;
             // Every block pays to clear and add up its counters, so there are only as many as fit
             // at once, unless more are needed to keep each counter within 32 bits.
             let at_once = self.context.blocks_at_once(kernel.function, THREADS, shared_bytes)?;

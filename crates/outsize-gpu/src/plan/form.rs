@@ -4,12 +4,18 @@
 use outsize_core::stage::{Expr, Output, Program};
 use outsize_core::{Layout, Stage};
 
-use super::{SHARED_BYTES, tune};
+use super::SHARED_BYTES;
 
 /// The widest load that a thread can make.
 const PACKET_BYTES: usize = 16;
+/// Packets in flight for each thread, unless it moves one wide packet and ends.
+const PACKETS: usize = 4;
 /// Additions in a kernel's unrolled loop, past which compiling costs more than unrolling gains.
 const UNROLLED_COST: usize = 1024;
+/// More than this many loads at once only cost registers.
+const LOADS_IN_FLIGHT: usize = 8;
+/// The most elements that a thread adds plainly before it compensates.
+const BATCH: usize = 32;
 /// Shorter axes do not fill enough of a tile.
 const MIN_TILED_EXTENT: usize = 16;
 
@@ -86,10 +92,9 @@ impl Form {
         let most_lanes = if across { 4 } else { PACKET_BYTES }.min(affordable(program.cost()));
         let lanes = if tiles.is_some() { 1 } else { lanes(&accesses, axis, most_lanes) };
         let loads = accesses.iter().filter(|access| access.is_plain_load).count();
-        let wanted = if is_map && lanes > 1 { tune("T_MAP", 2) } else { tune("T_UNROLL", 4) };
-        let unroll = wanted
-            .min(affordable(program.cost() * lanes))
-            .min(power_of_two(tune("T_LOADS", 8) / loads.max(1)));
+        let wanted = if is_map && lanes > 1 { 1 } else { PACKETS.min(BATCH / lanes) };
+        let unroll = (wanted.min(affordable(program.cost() * lanes)))
+            .min(power_of_two(LOADS_IN_FLIGHT / loads.max(1)));
 
         let step = |layout: &Layout, along: usize| match layout.strides[along] {
             0 => Step::Zero,
@@ -98,7 +103,7 @@ impl Form {
             _ => Step::Any,
         };
         let steps = |layout| (0..extents.len()).map(|along| step(layout, along)).collect();
-        let fits_shared = bins * size_of::<u32>() <= SHARED_BYTES;
+        let fits_shared = counter_bytes(bins) <= SHARED_BYTES;
         Self {
             index_bits: index_bits(stage),
             rank: extents.len(),
@@ -140,6 +145,11 @@ impl Form {
             _ => 1,
         }
     }
+}
+
+/// The bytes of one copy of a block's counters, with the spare one.
+pub(crate) fn counter_bytes(bins: usize) -> usize {
+    (bins + 1) * size_of::<u32>()
 }
 
 pub(super) fn has_scan(program: &Program) -> bool {
@@ -222,7 +232,7 @@ fn tiles(accesses: &[Access<'_>], extents: &[usize]) -> Option<Tiles> {
     while !fits(&staged, 32) {
         staged.pop();
     }
-    let side = if fits(&staged, 64) { tune("T_SIDE", 64) } else { 32 };
+    let side = if fits(&staged, 64) { 64 } else { 32 };
     Some(Tiles { axis, side, staged: staged.iter().map(|access| access.slot).collect() })
 }
 

@@ -4,12 +4,14 @@
 use outsize_core::Stage;
 
 use super::form::{has_folds, has_scan};
-use super::{Form, THREADS, tune};
+use super::{Form, THREADS};
 
 /// Threads that run in lockstep and exchange values without a barrier.
 const WARP: usize = 32;
 /// How many times over a reduction fills the device, so that its last blocks idle little.
 const WAVES: usize = 4;
+/// Turns of its loop that make a thread's start and finish cheap beside them.
+const TURNS: usize = 4;
 /// Keeps a thread's float count of elements exact, and a block's 32-bit counters from overflowing.
 const MAX_PACKETS_PER_THREAD: usize = 1 << 16;
 
@@ -47,14 +49,14 @@ pub(crate) fn launches(stage: &Stage, form: &Form, resident_threads: usize) -> V
         return vec![Launch { works: packets, ..Launch::default() }];
     }
     if !has_folds(program) {
-        let steps = if form.counters.is_some() { 4 } else { 1 };
+        let steps = if form.counters.is_some() { TURNS } else { 1 };
         return vec![cut(rows, packets, THREADS, THREADS * form.unroll * steps)];
     }
 
-    let wanted_threads = resident_threads * tune("T_WAVES", WAVES);
+    let wanted_threads = resident_threads * WAVES;
     let group = group(form, rows, packets, resident_threads);
     let step = group * form.unroll;
-    let mut splits = (wanted_threads / (rows * group)).min(packets / (4 * step));
+    let mut splits = (wanted_threads / (rows * group)).min(packets / (TURNS * step));
     if has_scan(program) {
         // Each split of a scan adds up the totals of all those before it.
         splits = splits.min(packets.isqrt() / 2);
@@ -100,7 +102,7 @@ fn group(form: &Form, rows: usize, packets: usize, resident_threads: usize) -> u
         (least, least.max(useful.min(THREADS / WARP)))
     } else {
         // Long rows get more, so that a block's share of the work stays small.
-        let long = (packets / (tune("T_LONG", 4) * form.unroll)).next_power_of_two();
+        let long = (packets / (TURNS * form.unroll)).next_power_of_two();
         (useful.min(WARP.max(long)), useful)
     };
     resident_threads.div_ceil(rows).next_power_of_two().clamp(least, most)

@@ -9,14 +9,10 @@ mod form;
 mod launch;
 
 pub(crate) use divisor::Divisor;
-pub(crate) use form::{Counters, Form, Step, Tiles};
+pub(crate) use form::{Counters, Form, Step, Tiles, counter_bytes};
 pub(crate) use launch::{Launch, launches};
 
 /// Threads in a block. Every GPU allows this many.
 pub(crate) const THREADS: usize = 256;
 /// Bytes of shared memory for a block's counters or tiles, which leaves room for its reductions.
 pub(crate) const SHARED_BYTES: usize = 36 << 10;
-
-pub(crate) fn tune(name: &str, default: usize) -> usize {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}

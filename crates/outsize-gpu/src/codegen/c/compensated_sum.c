@@ -1,14 +1,18 @@
-/* Kahan's sum: `lost` is what rounding has kept out of `total`. It is dropped once `total` is not
-   finite, or an infinity would turn into NaN. */
+/* Kahan's sum of plainly summed batches: `lost` is what rounding has kept out of `total`. It is
+   dropped once `total` is not finite, or an infinity would turn into NaN. */
 typedef struct { $T total, lost; } $S;
+typedef $T $S_batch;
 
 FUNCTION $S $S_start(void) {
     $S state = {0, 0};
     return state;
 }
 
-FUNCTION $S $S_feed($S state, $T x, index position) {
-    $T term = x + state.lost, total = state.total + term;
+FUNCTION $T $S_open($S state) { return 0; }
+FUNCTION $T $S_feed($T batch, $T x, index position) { return batch + x; }
+
+FUNCTION $S $S_close($S state, $T batch) {
+    $T term = batch + state.lost, total = state.total + term;
     $S next = {total, isfinite(total) ? term - (total - state.total) : 0};
     return next;
 }

@@ -1,12 +1,16 @@
 typedef struct { $SUM re, im; } $S;
+typedef $T $S_batch;
 
 FUNCTION $S $S_start(void) {
     $S state = {$SUM_start(), $SUM_start()};
     return state;
 }
 
-FUNCTION $S $S_feed($S state, $T x, index position) {
-    $S next = {$SUM_feed(state.re, x.re, position), $SUM_feed(state.im, x.im, position)};
+FUNCTION $T $S_open($S state) { return $IDENTITY; }
+FUNCTION $T $S_feed($T batch, $T x, index position) { return $COMBINE(batch, x); }
+
+FUNCTION $S $S_close($S state, $T batch) {
+    $S next = {$SUM_close(state.re, batch.re), $SUM_close(state.im, batch.im)};
     return next;
 }
 

@@ -46,13 +46,13 @@ typedef uint4 bytes16;
 #define FROM_BITS_float32 __uint_as_float
 #define FROM_BITS_float64 __longlong_as_double
 
-/* These truncate and saturate, where a C cast would be undefined. */
-#define SATURATE_float32_int32 __float2int_rz
-#define SATURATE_float32_int64 __float2ll_rz
-#define SATURATE_float32_uint64 __float2ull_rz
-#define SATURATE_float64_int32 __double2int_rz
-#define SATURATE_float64_int64 __double2ll_rz
-#define SATURATE_float64_uint64 __double2ull_rz
+/* These truncate, saturate and turn NaN into 0, where a C cast would be undefined. */
+#define SATURATE_float32_int32(x) __float2int_rz(x)
+#define SATURATE_float32_int64(x) (x != x ? 0 : __float2ll_rz(x))
+#define SATURATE_float32_uint64(x) (x != x ? 0 : __float2ull_rz(x))
+#define SATURATE_float64_int32(x) (x != x ? 0 : __double2int_rz(x))
+#define SATURATE_float64_int64(x) (x != x ? 0 : __double2ll_rz(x))
+#define SATURATE_float64_uint64(x) (x != x ? 0 : __double2ull_rz(x))
 
 FUNCTION float32 HALF_TO_FLOAT(float16 x) {
     float32 y;

@@ -5,12 +5,12 @@ FUNCTION $S $S_exchange($S mine, int distance, uint32* mailbox) {
     parcel.words[WORDS - 1] = 0;
     parcel.value = mine;
     if (distance < WARP) {
-        UNROLL for (int w = 0; w < WORDS; w++) parcel.words[w] = SHUFFLE_XOR(parcel.words[w], distance);
+        EACH(w, WORDS) parcel.words[w] = SHUFFLE_XOR(parcel.words[w], distance);
     } else {
         BARRIER;
-        UNROLL for (int w = 0; w < WORDS; w++) mailbox[w * THREADS + THREAD] = parcel.words[w];
+        EACH(w, WORDS) mailbox[w * THREADS + THREAD] = parcel.words[w];
         BARRIER;
-        UNROLL for (int w = 0; w < WORDS; w++) parcel.words[w] = mailbox[w * THREADS + (THREAD ^ distance)];
+        EACH(w, WORDS) parcel.words[w] = mailbox[w * THREADS + (THREAD ^ distance)];
     }
     return parcel.value;
 }

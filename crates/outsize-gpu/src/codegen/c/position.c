@@ -1,6 +1,6 @@
 /* The first extreme value and where it is. A thread meets its elements in order, and the start
    wins only if every element equals it, when position 0 is right. */
-typedef struct { $T value; index position; } $S;
+typedef struct { $T value; index position; } $S, $S_batch;
 
 FUNCTION boolean $S_beats($T x, $T best) { return !(x $NO_BETTER best) && best == best; }
 
@@ -8,6 +8,9 @@ FUNCTION $S $S_start(void) {
     $S state = {$IDENTITY, 0};
     return state;
 }
+
+FUNCTION $S $S_open($S state) { return state; }
+FUNCTION $S $S_close($S state, $S batch) { return batch; }
 
 FUNCTION $S $S_feed($S state, $T x, index position) {
     if ($S_beats(x, state.value)) {

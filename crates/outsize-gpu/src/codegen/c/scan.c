@@ -1,10 +1,10 @@
 /* Turns each member's totals into the group's, and returns those of the members before it. */
 FUNCTION $S $S_scan($S* totals, int group, int stride, uint32* mailbox) {
     $S before;
-    UNROLL for (int u = 0; u < PACKETS; u++) before.of[u] = $IDENTITY;
+    EACH_PACKET before.of[u] = $IDENTITY;
     NO_UNROLL for (int distance = stride; distance < group * stride; distance *= 2) {
         $S partner = $S_exchange(*totals, distance, mailbox);
-        UNROLL for (int u = 0; u < PACKETS; u++) {
+        EACH_PACKET {
             if (THREAD & distance) before.of[u] = $COMBINE(partner.of[u], before.of[u]);
             totals->of[u] = $COMBINE(partner.of[u], totals->of[u]);
         }
