@@ -1,10 +1,11 @@
 //! Counting values. Counts are int64 on every device.
 
 use outsize_core::shape::Tuple;
-use outsize_core::{DType, Device, Kind, Result, bail};
+use outsize_core::{DType, Kind, Result, bail};
 
+use super::bins::Bins;
 use crate::graph::Operation;
-use crate::{Array, Config, Scalar, eval, s};
+use crate::{Array, Scalar, eval};
 
 impl Array {
     /// How often each of 0, 1, 2, ... occurs in a vector of integers, none negative. The result
@@ -54,9 +55,8 @@ impl Array {
         let (low, high) = self.histogram_range(range)?;
         // NumPy spaces the edges in the precision of the range's ends.
         let spacing = if range.is_some() || self.size() == 0 { DType::Float64 } else { dtype };
-        let bins = Bins::new(low, high, bins, spacing, dtype)?;
-        let counts = bins.find(&self.before_reshaping().astype(dtype)?)?.count(bins.len)?;
-        Ok((counts, bins.edges))
+        let table = Bins::new(low, high, bins, spacing, dtype)?;
+        Ok((table.find(&self.before_reshaping())?.count(bins)?, table.edges))
     }
 
     fn histogram_range(&self, given: Option<(f64, f64)>) -> Result<(f64, f64)> {
@@ -88,62 +88,5 @@ impl Array {
             return Self::zeros(&[len], DType::Int64);
         }
         Self::pending(Operation::Count, [self], &[len], DType::Int64)
-    }
-}
-
-/// Equal bins.
-struct Bins {
-    low: f64,
-    high: f64,
-    len: usize,
-    edges: Array,
-    /// The edges with the last nudged up, so that every bin leaves out its upper threshold.
-    thresholds: Array,
-}
-
-impl Bins {
-    fn new(low: f64, high: f64, len: usize, spacing: DType, dtype: DType) -> Result<Self> {
-        let _few_values = Config::new().device(Device::Cpu).apply()?;
-        let position = Array::iota(len.saturating_add(1))?;
-        let is_last = position.equal(len)?;
-        let step = Array::full(&[], high, Some(spacing))?.subtract(low)?.divide(len)?;
-        let spaced = position.astype(spacing)?.multiply(step)?.add(low)?;
-        let edges = is_last.r#where(high, spaced)?.astype(dtype)?;
-        let thresholds = is_last.r#where(edges.nextafter(f64::INFINITY)?, &edges)?;
-        eval([&edges, &thresholds])?;
-        if !edges.slice(s![1..])?.greater(edges.slice(s![..-1])?)?.all(..)?.item()? {
-            bail!(Value, "{dtype} cannot tell apart the edges of {len} bins over [{low}, {high}]");
-        }
-        Ok(Self { low, high, len, edges, thresholds })
-    }
-
-    /// The bin of each value, or a number outside `0..len`.
-    ///
-    /// Arithmetic finds the nearest edge, and a comparison with that very edge finds the side, so
-    /// the counts agree with the edges to the last bit.
-    fn find(&self, values: &Array) -> Result<Array> {
-        let (dtype, width) = (values.dtype(), (self.high - self.low) / self.len as f64);
-        let epsilon = match dtype {
-            DType::Float16 => 1e-3,
-            DType::Float32 => f32::EPSILON.into(),
-            _ => f64::EPSILON,
-        };
-        let is_roomy = width > 32.0 * epsilon * self.low.abs().max(self.high.abs())
-            && dtype != DType::Float16
-            && (1e-25..1e25).contains(&width);
-        let estimate = if is_roomy {
-            values.subtract(self.low)?.multiply(1.0 / width)?
-        } else {
-            values.astype(DType::Float64)?.subtract(self.low)?.divide(width)?
-        };
-        let index = if self.len < 1 << 30 { DType::Int32 } else { DType::Int64 };
-        let beside = |edge: Array| {
-            let inputs = [&self.thresholds, &edge];
-            let threshold = Array::pending(Operation::Gather, inputs, edge.shape(), dtype)?;
-            edge.subtract(values.greater_equal(threshold)?.logical_not()?)
-        };
-        let bin = beside(estimate.add(0.5)?.astype(index)?)?;
-        // Where bins are only a few floats wide, rounding can put the nearest edge a bin away.
-        if is_roomy { Ok(bin) } else { beside(beside(bin)?.add(1)?) }
     }
 }

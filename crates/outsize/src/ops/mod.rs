@@ -1,6 +1,7 @@
 //! The public operations, each composed from the graph's few primitives.
 
 mod assign;
+mod bins;
 mod creation;
 mod elementwise;
 mod histogram;

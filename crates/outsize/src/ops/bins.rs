@@ -1,0 +1,84 @@
+//! Equal bins whose edges, and whose verdict on every value, are NumPy's.
+
+use outsize_core::{DType, Literal, Result, bail};
+
+use super::reduce::accumulator;
+use crate::Array;
+use crate::graph::Operation;
+
+pub(super) struct Bins {
+    low: f64,
+    high: f64,
+    len: usize,
+    pub edges: Array,
+    /// The edges with the last nudged up, so that every bin leaves out its upper threshold.
+    thresholds: Array,
+}
+
+impl Bins {
+    /// The edges are spaced in the arithmetic of `spacing`, and then rounded to `dtype`. They are
+    /// few, so a plain loop is quicker than any stage.
+    pub fn new(low: f64, high: f64, len: usize, spacing: DType, dtype: DType) -> Result<Self> {
+        let spaced = |value| rounded(value, spacing);
+        let step = spaced(spaced(high - low) / spaced(len as f64));
+        let edge = |bin: usize| {
+            let exact = if bin == len { high } else { spaced(spaced(bin as f64) * step) + low };
+            rounded(spaced(exact), dtype)
+        };
+        let edges = tabulate(len.saturating_add(1), dtype, edge)?;
+        if !(0..len).all(|bin| edge(bin) < edge(bin + 1)) {
+            bail!(Value, "{dtype} cannot tell apart the edges of {len} bins over [{low}, {high}]");
+        }
+        let beyond = match dtype {
+            DType::Float64 => edge(len).next_up(),
+            _ => (edge(len) as f32).next_up().into(),
+        };
+        let threshold = |bin| if bin == len { beyond } else { edge(bin) };
+        let thresholds = tabulate(len + 1, accumulator(dtype), threshold)?;
+        Ok(Self { low, high, len, edges, thresholds })
+    }
+
+    /// The bin of each value, or a number outside `0..len`.
+    ///
+    /// Arithmetic finds the nearest edge, and a comparison with that very edge finds the side, so
+    /// the counts agree with the edges to the last bit.
+    pub fn find(&self, values: &Array) -> Result<Array> {
+        let values = values.astype(self.thresholds.dtype())?;
+        let width = (self.high - self.low) / self.len as f64;
+        let epsilon = match self.edges.dtype() {
+            DType::Float16 => 1.0,
+            DType::Float32 => f32::EPSILON.into(),
+            _ => f64::EPSILON,
+        };
+        let is_roomy = width > 32.0 * epsilon * self.low.abs().max(self.high.abs())
+            && (1e-25..1e25).contains(&width);
+        let estimate = if is_roomy {
+            values.subtract(self.low)?.multiply(1.0 / width)?
+        } else {
+            values.astype(DType::Float64)?.subtract(self.low)?.divide(width)?
+        };
+        let beside = |edge: Array| {
+            let inputs = [&self.thresholds, &edge];
+            let threshold =
+                Array::pending(Operation::Gather, inputs, edge.shape(), values.dtype())?;
+            edge.subtract(values.greater_equal(threshold)?.logical_not()?)
+        };
+        let index = if self.len < 1 << 30 { DType::Int32 } else { DType::Int64 };
+        let bin = beside(estimate.add(0.5)?.astype(index)?)?;
+        // Where bins are only a few floats wide, rounding can put the nearest edge a bin away.
+        if is_roomy { Ok(bin) } else { beside(beside(bin)?.add(1)?) }
+    }
+}
+
+fn rounded(value: f64, dtype: DType) -> f64 {
+    if dtype == DType::Float64 { value } else { Literal::new(value).astype(dtype).get() }
+}
+
+fn tabulate(len: usize, dtype: DType, value: impl Fn(usize) -> f64) -> Result<Array> {
+    Array::from_bytes(&[len], dtype, |bytes| {
+        for (position, slot) in bytes.chunks_exact_mut(dtype.itemsize()).enumerate() {
+            slot.copy_from_slice(Literal::new(value(position)).astype(dtype).bytes());
+        }
+        Ok(())
+    })
+}
