@@ -1,5 +1,6 @@
 //! The `outsize` command.
 
+mod bench;
 mod binding;
 mod builtins;
 mod devices;
@@ -36,6 +37,7 @@ struct Cli {
 enum Command {
     Eval(eval::Eval),
     Devices(devices::Devices),
+    Bench(bench::Bench),
 }
 
 fn main() -> ExitCode {
@@ -48,6 +50,7 @@ impl Cli {
         let config = self.device.map_or(Config::new(), |device| Config::new().device(device));
         match self.command {
             Command::Eval(eval) => eval.run(&config),
+            Command::Bench(bench) => bench.run(&config),
             // No setting applies, so that it can explain a device that is named and unusable.
             Command::Devices(devices) => devices.run(),
         }

@@ -44,10 +44,10 @@ impl Config {
     /// Puts the settings in force on this thread until the guard is dropped. Fails if a setting,
     /// here or in the environment, is malformed or names a device that cannot be used.
     pub fn apply(&self) -> Result<ConfigGuard> {
-        let previous = APPLIED.replace(self.device.or(APPLIED.get()));
-        let guard = ConfigGuard { previous, same_thread: PhantomData };
-        devices::open(device()?)?;
-        Ok(guard)
+        let device = self.device.map_or_else(device, Ok)?;
+        devices::open(device)?;
+        let previous = APPLIED.replace(Some(device));
+        Ok(ConfigGuard { device, previous, same_thread: PhantomData })
     }
 }
 
@@ -55,8 +55,16 @@ impl Config {
 #[must_use = "the settings last only as long as this guard"]
 #[derive(Debug)]
 pub struct ConfigGuard {
+    device: Device,
     previous: Option<Device>,
     same_thread: PhantomData<*const ()>,
+}
+
+impl ConfigGuard {
+    /// The device setting that this put in force, whether given or from the environment.
+    pub fn device(&self) -> Device {
+        self.device
+    }
 }
 
 impl Drop for ConfigGuard {

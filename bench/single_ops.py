@@ -1,0 +1,170 @@
+"""Times single operations in outsize and its peers, on the same stored random data.
+
+    python bench/single_ops.py cpu     # beside NumPy
+    python bench/single_ops.py cuda    # beside CuPy and PyTorch
+
+Every time is the median of warmed calls, by the wall clock, waiting for the device. outsize's
+result of each operation is checked against a peer's in float64. The exit status is 1 if one is wrong.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+Operation = Callable[[Any, SimpleNamespace], Any]
+
+# Keyed by the names in `outsize bench --json`. `xp` is the library and `v` holds the inputs.
+NUMPY_STYLE: dict[str, Operation] = {
+    "copy": lambda xp, v: v.a.copy(),
+    "add": lambda xp, v: v.a + v.b,
+    "fused chain": lambda xp, v: v.a * v.b + v.c * v.d - 2 * xp.exp(-v.a * v.a),
+    "sum": lambda xp, v: v.a.sum(),
+    "squared distance": lambda xp, v: ((v.a - v.b) ** 2).sum(),
+    "std": lambda xp, v: v.a.std(),
+    "argmax": lambda xp, v: v.a.argmax(),
+    "sum of columns": lambda xp, v: v.square.sum(0),
+    "sum of rows": lambda xp, v: v.square.sum(1),
+    "sum of short rows": lambda xp, v: v.rows.sum(1),
+    "transposed copy": lambda xp, v: xp.ascontiguousarray(v.square.T),
+    "cumsum": lambda xp, v: v.a.cumsum(0),
+    "bincount": lambda xp, v: xp.bincount(v.levels, minlength=64),
+    "histogram": lambda xp, v: xp.histogram(v.a, bins=256, range=(0, 1))[0],
+    "matmul float32": lambda xp, v: v.p @ v.q,
+    "matmul transposed": lambda xp, v: v.p.T @ v.q,
+    "matmul float64": lambda xp, v: v.p64 @ v.q64,
+}
+TORCH_STYLE: dict[str, Operation] = NUMPY_STYLE | {
+    "copy": lambda xp, v: v.a.clone(),
+    "std": lambda xp, v: v.a.std(correction=0),
+    "transposed copy": lambda xp, v: v.square.T.contiguous(),
+    "histogram": lambda xp, v: xp.histc(v.a, bins=256, min=0, max=1),
+}
+
+
+@dataclass(frozen=True)
+class Peer:
+    """A library to compare with."""
+
+    title: str
+    xp: Any
+    operations: dict[str, Operation]
+    from_host: Callable[[Any], Any]
+    to_host: Callable[[Any], Any]
+    wait: Callable[[], None]
+
+    def seconds(self, name: str, inputs: SimpleNamespace) -> float:
+        """The median time of an operation, taken as `outsize bench` takes it."""
+
+        def once() -> float:
+            start = time.perf_counter()
+            self.operations[name](self.xp, inputs)
+            self.wait()
+            return time.perf_counter() - start
+
+        once()
+        once()
+        times: list[float] = []
+        while len(times) < 5 or sum(times) < 0.2:
+            times.append(once())
+        return statistics.median(times)
+
+
+def peers_for(device: str) -> list[Peer]:
+    if device == "cpu":
+        return [Peer(f"NumPy {np.__version__}", np, NUMPY_STYLE, np.asarray, np.asarray, lambda: None)]
+    cupy, torch = importlib.import_module("cupy"), importlib.import_module("torch")
+    wait = torch.cuda.synchronize
+    return [
+        Peer(f"CuPy {cupy.__version__}", cupy, NUMPY_STYLE, cupy.asarray, cupy.asnumpy, wait),
+        Peer(
+            f"PyTorch {torch.__version__}",
+            torch,
+            TORCH_STYLE,
+            partial(torch.as_tensor, device="cuda"),
+            lambda tensor: tensor.cpu().numpy(),
+            wait,
+        ),
+    ]
+
+
+def is_right(got: Any, want: Any) -> bool:
+    """Integers must be equal, and floats right to float32's accuracy."""
+    if got.shape != want.shape:
+        return False
+    if got.dtype.kind != "f":
+        return bool(np.array_equal(got, want))
+    return bool(np.abs(got - want).max() <= 1e-5 * np.abs(want).max())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("device", choices=["cpu", "cuda"])
+    parser.add_argument("--outsize", default="target/release/outsize", help="the binary to time")
+    parser.add_argument("--elements", help="elements in each input")
+    options = parser.parse_args()
+
+    def outsize(*arguments: str) -> str:
+        command = [options.outsize, "--device", options.device, *arguments]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def compute(program: str) -> Any:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "result.npy")
+            outsize("eval", program, "-o", str(path))
+            return np.load(path)
+
+    sizing = ["--elements", options.elements] if options.elements else []
+    (report,) = json.loads(outsize("bench", "--json", *sizing))
+    host = {name: compute(program) for name, program in report["inputs"].items()}
+    peers = peers_for(options.device)
+    times = []
+    for peer in peers:
+        inputs = SimpleNamespace(**{name: peer.from_host(x) for name, x in host.items()})
+        times.append({name: peer.seconds(name, inputs) for name in peer.operations})
+
+    judge = peers[0]
+    exact = {name: judge.from_host(x) for name, x in host.items()}
+    wide = SimpleNamespace(**{k: x.astype("f8") if x.dtype.kind == "f" else x for k, x in exact.items()})
+    setup = "; ".join(f"{name} = {program}" for name, program in report["inputs"].items())
+
+    # The fastest copy by anyone is the measure of the memory.
+    copy = report["operations"][0]
+    copy_rate = copy["rate"] * copy["seconds"] / min(copy["seconds"], *(t["copy"] for t in times))
+    print(f"{report['name']}, {report['elements']} elements; copy rate {copy_rate / 1e9:.0f} GB/s\n")
+    titles = ["ms", "outsize", "share of copy rate", *(peer.title for peer in peers), "best peer / outsize"]
+    print("| " + " | ".join([*titles, "result"]) + " |\n|---" + "|--:" * len(titles) + "|")
+    all_right = True
+    for operation in report["operations"]:
+        name, seconds = operation["name"], operation["seconds"]
+        want = judge.to_host(judge.operations[name](judge.xp, wide))
+        right = is_right(compute(f"{setup}; {operation['program']}"), want)
+        all_right &= right
+        cells = [
+            f"`{operation['program']}`",
+            f"{seconds * 1e3:.3f}",
+            f"{operation['rate'] / copy_rate:.0%}" if operation["unit"] == "B/s" else "",
+            *(f"{peer_times[name] * 1e3:.3f}" for peer_times in times),
+            f"{min(peer_times[name] for peer_times in times) / seconds:.2f}",
+            "right" if right else "WRONG",
+        ]
+        print("| " + " | ".join(cells) + " |", flush=True)
+    return 0 if all_right else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
