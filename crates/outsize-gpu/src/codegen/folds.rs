@@ -2,7 +2,7 @@
 //!
 //! A fold's state is a type `S` with functions `S_start`, `S_merge` and `S_result`. Elements enter
 //! it a few at a time, through `S_open`, `S_feed` and `S_close` on an `S_batch`, so that the cost
-//! of being accurate is paid once for each batch.
+//! of being accurate is paid once for each batch. A fold that can scan also has `S_join`, for two batches.
 
 use outsize_core::stage::Fold;
 use outsize_core::{DType, Kind, Literal, Op};
@@ -13,7 +13,7 @@ use super::library::{Library, type_name};
 pub(crate) const MAX_STATE_BYTES: usize = 40;
 
 /// The op that combines two results of a fold, and the value that changes nothing under it.
-pub(super) fn monoid(fold: Fold, dtype: DType) -> (Op, Literal) {
+fn monoid(fold: Fold, dtype: DType) -> (Op, Literal) {
     let bits = 8 * dtype.itemsize() as u32;
     let (lowest, highest) = match dtype.kind() {
         Kind::Signed => (Literal::new(-1_i64 << (bits - 1)), Literal::new(i64::MAX >> (64 - bits))),
@@ -41,13 +41,28 @@ impl Library {
         state
     }
 
-    /// A type with one running total for each of a thread's packets, and its function `S_scan`.
-    pub fn scan(&mut self, fold: Fold, dtype: DType) -> String {
-        self.define("packet_totals".into(), |library, name| {
-            let definition = "typedef struct { $T of[PACKETS]; } $S;\n";
-            let template = [definition, include_str!("c/exchange.c"), include_str!("c/scan.c")];
-            library.instantiate(&template.concat(), name, fold, dtype)
+    /// A type with one batch of the fold `state` for each packet, and its function `S_scan`.
+    pub fn scan(&mut self, state: &str) -> String {
+        self.define(format!("{state}_packets"), |_, name| {
+            let template =
+                include_str!("c/scan.c").replace("$EXCHANGE", include_str!("c/exchange.c"));
+            template.replace("$S", name).replace("$F", state)
         })
+    }
+
+    /// What `scaled_product.c` needs of a real or complex type.
+    fn scaling(&mut self, dtype: DType) {
+        self.define(format!("{dtype}_magnitude"), |_, _| {
+            let (magnitude, scaled) = match dtype.kind() {
+                Kind::Complex => ("fmax(fabs(x.re), fabs(x.im))", "{ldexp(x.re, n), ldexp(x.im, n)}"),
+                _ => ("x", "ldexp(x, n)"),
+            };
+            format!(
+                "FUNCTION {real} {dtype}_magnitude({dtype} x) {{ return {magnitude}; }}
+                FUNCTION {dtype} {dtype}_times_power_of_2({dtype} x, int n) {{ {dtype} y = {scaled}; return y; }}",
+                real = dtype.real()
+            )
+        });
     }
 
     fn fold(&mut self, fold: Fold, dtype: DType) -> String {
@@ -55,6 +70,10 @@ impl Library {
             let template = match (fold, dtype.kind()) {
                 (Fold::Sum, Kind::Float) => include_str!("c/compensated_sum.c"),
                 (Fold::Sum, Kind::Complex) => include_str!("c/complex_sum.c"),
+                (Fold::Prod, Kind::Float | Kind::Complex) => {
+                    library.scaling(dtype);
+                    include_str!("c/scaled_product.c")
+                }
                 (Fold::ArgMin | Fold::ArgMax, _) => include_str!("c/position.c"),
                 (Fold::SquaredDeviations, _) => include_str!("c/deviations.c"),
                 _ => include_str!("c/plain_fold.c"),

@@ -4,6 +4,7 @@ mod folds;
 mod library;
 mod nest;
 mod parameter;
+mod scan;
 mod sweep;
 mod tiled;
 mod values;

@@ -35,8 +35,8 @@ impl Writer<'_> {
             exchanged.extend(folds.iter().map(|fold| fold.state.clone()));
             let before = self.row_values(&sweep.before);
             match program.outputs[0] {
-                Output::Scan { fold, value, layout } => {
-                    let (scan, totals) = self.scan(sweep, &folds[0], fold, value, layout);
+                Output::Scan { layout, .. } => {
+                    let (scan, totals) = self.scan(sweep, &folds[0], layout);
                     exchanged.push(totals);
                     format!("{before}\n{scan}")
                 }

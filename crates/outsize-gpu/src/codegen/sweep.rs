@@ -1,11 +1,10 @@
 //! The loop along a row. Each turn, every member of the group takes `PACKETS` packets, spaced so
 //! that the group's accesses are contiguous.
 
-use outsize_core::stage::{Fold, Output, Sweep, Value};
+use outsize_core::stage::{Output, Sweep};
 
-use super::folds::monoid;
 use super::library::unsigned_type;
-use super::nest::{Accumulator, start};
+use super::nest::Accumulator;
 use super::values::Place;
 use super::{Parameter, Quantity, Writer, lines};
 use crate::plan::Counters;
@@ -51,55 +50,8 @@ impl Writer<'_> {
         turns(&format!("{loads}\n{open}\n{compute}\n{close}"))
     }
 
-    /// A scan's two launches: one totals each split, and the other scans each split on from the
-    /// total of those before it. Also returns the type that its threads exchange.
-    pub(super) fn scan(
-        &mut self,
-        sweep: &Sweep,
-        carry: &Accumulator,
-        fold: Fold,
-        value: Value,
-        slot: usize,
-    ) -> (String, String) {
-        let (dtype, folds) = (self.program[value].dtype, std::slice::from_ref(carry));
-        let (scans, state, row) = (self.take(Quantity::Scans), &carry.state, self.row_of_lane());
-        let (op, identity) = monoid(fold, dtype);
-        let (combine, identity) = (self.library.op(op, dtype), self.library.literal(identity));
-        let (totals, packet) =
-            (self.library.scan(fold, dtype), self.library.packet(dtype, self.form.lanes));
-
-        let (start, total_split) = (start(folds), self.sweep(sweep, folds, &[]));
-        let merge =
-            self.merge_splits(folds, &format!("({scans} ? split : 0)"), &format!("!{scans}"));
-        let loads = self.loads(sweep);
-        let body = self.body(sweep, &format!("x[u].lane[lane] = {};", self.name(value)));
-        let compute = self.each_packet(&body);
-        let store = self.store_output("x[u]", 0, slot);
-        let store = self.each_packet(&store);
-        let turn = format!(
-            "{loads}
-            {packet} x[PACKETS];
-            EACH_PACKET EACH_LANE x[u].lane[lane] = {identity};
-            {compute}
-            {totals} total[ROWS], before[ROWS];
-            EACH_PACKET EACH_LANE {{
-                if (ROWS == 1 && lane > 0) x[u].lane[lane] = {combine}(x[u].lane[lane - 1], x[u].lane[lane]);
-                total[{row}].of[u] = x[u].lane[lane];
-            }}
-            EACH_ROW before[lane] = {totals}_scan(&total[lane], group, stride, mailbox);
-            EACH_PACKET {{
-                EACH_LANE {{
-                    x[u].lane[lane] = {combine}({state}_result(carry[{row}]), {combine}(before[{row}].of[u], x[u].lane[lane]));
-                }}
-                EACH_ROW carry[lane] = {state}_close(carry[lane], total[lane].of[u]);
-            }}
-            {store}"
-        );
-        (format!("{start}\nif (!{scans}) {total_split}\n{merge}\n{}", turns(&turn)), totals)
-    }
-
     /// Which of a thread's rows the lane numbered `lane` belongs to.
-    fn row_of_lane(&self) -> &'static str {
+    pub(super) fn row_of_lane(&self) -> &'static str {
         if self.form.across { "lane" } else { "0" }
     }
 
@@ -113,7 +65,7 @@ impl Writer<'_> {
     }
 
     /// Runs `code` for each of this thread's packets that exists, with its coordinates declared.
-    fn each_packet(&mut self, code: &str) -> String {
+    pub(super) fn each_packet(&mut self, code: &str) -> String {
         let coordinates = self.coordinates("packet", self.form.outer_rank..self.form.rank);
         let filled = if self.form.across && self.form.ragged {
             "rows_here".into()
@@ -137,7 +89,7 @@ impl Writer<'_> {
         Place { slot, first, lanes: self.form.lanes, filled: "filled" }
     }
 
-    fn loads(&mut self, sweep: &Sweep) -> String {
+    pub(super) fn loads(&mut self, sweep: &Sweep) -> String {
         let (mut packets, mut loads) = (String::new(), String::new());
         for &value in &sweep.body {
             if let Some((source, slot, dtype)) = self.plain_load(value) {
@@ -151,7 +103,7 @@ impl Writer<'_> {
     }
 
     /// Computes a packet's values and runs `effects`, lane by lane.
-    fn body(&mut self, sweep: &Sweep, effects: &str) -> String {
+    pub(super) fn body(&mut self, sweep: &Sweep, effects: &str) -> String {
         let values = lines(&sweep.body, |&value| {
             let expression = if self.plain_load(value).is_some() {
                 format!("in{}[u].lane[lane]", value.0)
@@ -165,7 +117,7 @@ impl Writer<'_> {
         format!("EACH_LANE if (lane < filled) {{\n{values}\n{effects}\n}}")
     }
 
-    fn store_output(&mut self, packet: &str, output: usize, slot: usize) -> String {
+    pub(super) fn store_output(&mut self, packet: &str, output: usize, slot: usize) -> String {
         let (target, place) = (self.take(Parameter::Target(output)), self.place(slot));
         self.store(packet, &target, &place, self.program.target_dtype(output)) + "\n"
     }
@@ -187,7 +139,7 @@ impl Writer<'_> {
 }
 
 /// All threads of a block take the same number of turns, so a turn may hold a barrier.
-fn turns(turn: &str) -> String {
+pub(super) fn turns(turn: &str) -> String {
     format!(
         "NO_UNROLL for (index first = begin; first < end; first += group * PACKETS) {{\n{turn}\n}}"
     )

@@ -144,7 +144,10 @@ impl Evaluation {
 fn allocate(backend: &dyn Backend, node: &Node) -> Result<Buffer> {
     let buffer = backend.allocate(node.bytes()).map_err(|why| {
         let (shape, dtype) = (Tuple(&node.shape), node.dtype);
-        Error::new(why.kind(), format!("cannot store a {dtype} array of shape {shape}: {why}"))
+        Error::new(
+            why.kind(),
+            format!("cannot store an array of shape {shape} and dtype {dtype}: {why}"),
+        )
     })?;
     BYTES_STORED.add(node.bytes());
     Ok(buffer)

@@ -10,6 +10,7 @@ FUNCTION $S $S_start(void) {
 
 FUNCTION $T $S_open($S state) { return 0; }
 FUNCTION $T $S_feed($T batch, $T x, index position) { return batch + x; }
+FUNCTION $T $S_join($T a, $T b) { return a + b; }
 
 FUNCTION $S $S_close($S state, $T batch) {
     $T term = batch + state.lost, total = state.total + term;

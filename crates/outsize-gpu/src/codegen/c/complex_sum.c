@@ -8,6 +8,7 @@ FUNCTION $S $S_start(void) {
 
 FUNCTION $T $S_open($S state) { return $IDENTITY; }
 FUNCTION $T $S_feed($T batch, $T x, index position) { return $COMBINE(batch, x); }
+FUNCTION $T $S_join($T a, $T b) { return $COMBINE(a, b); }
 
 FUNCTION $S $S_close($S state, $T batch) {
     $S next = {$SUM_close(state.re, batch.re), $SUM_close(state.im, batch.im)};
