@@ -83,8 +83,12 @@ impl Draft {
         let mut draft = Self::new(Space::one_row(&node.shape), evaluation);
         draft.add_store(node, target);
         if let Some(space) = draft.lowering.better_space.take() {
-            draft = Self::new(space, evaluation);
-            draft.add_store(node, target);
+            let mut better = Self::new(space, evaluation);
+            better.add_store(node, target);
+            // A space that suits a reduction further down may not suit the node's own.
+            if !better.lowering.needs.iter().any(|need| Arc::ptr_eq(need, node)) {
+                draft = better;
+            }
         }
         draft.checked()
     }
