@@ -1,0 +1,177 @@
+//! A graph as a list of steps, each with its text, its expected values and its call of the engine.
+
+use std::fmt;
+
+use fastrand::Rng;
+use outsize::testing::record_stages;
+use outsize::{Array, Device, Result};
+
+use crate::oracle::{Tensor, Value};
+
+/// No step has more elements than this.
+pub const MAX_SIZE: usize = 400_000;
+/// A step is left out unless this share of its values is known.
+const LEAST_KNOWN: f64 = 0.85;
+/// A step is left out unless this share of its values is not NaN, which would hide later faults.
+const LEAST_NUMBERS: f64 = 0.3;
+
+/// A step's position in its graph.
+pub type Id = usize;
+type Build = Box<dyn Fn(&[Array], Device) -> Result<Array>>;
+
+struct Step {
+    text: String,
+    expected: Tensor,
+    build: Build,
+    /// Whether it is evaluated as soon as it is made.
+    is_eager: bool,
+}
+
+pub struct Graph {
+    pub rng: Rng,
+    steps: Vec<Step>,
+    /// The steps that are evaluated together at the end.
+    pub outputs: Vec<Id>,
+}
+
+impl Graph {
+    pub fn new(seed: u64) -> Self {
+        Self { rng: Rng::with_seed(seed), steps: Vec::new(), outputs: Vec::new() }
+    }
+
+    pub fn random(seed: u64) -> Self {
+        let mut graph = Self::new(seed);
+        let (shape, dtype) = (graph.random_shape(), graph.random_dtype());
+        let mut last = graph.leaf(&shape, dtype);
+        let is_large = graph[last].values.len() > 10_000;
+        let len = if !is_large && graph.one_in(8) { 24 } else { graph.rng.usize(1..8) };
+        for _ in 0..len {
+            let from = if graph.one_in(5) { graph.any_step() } else { last };
+            if let Some(next) = (0..8).find_map(|_| graph.attempt(from)) {
+                // A branch that is left behind is an output too.
+                graph.outputs.extend((from != last).then_some(last));
+                graph.steps[next].is_eager = graph.one_in(10);
+                last = next;
+            }
+        }
+        for _ in 0..graph.pick(&[0, 0, 1, 3]) {
+            let also = graph.any_step();
+            graph.outputs.push(also);
+        }
+        graph.outputs.push(last);
+        graph
+    }
+
+    /// Tries to add some operation on `x`, and leaves no trace if it cannot.
+    fn attempt(&mut self, x: Id) -> Option<Id> {
+        let len = self.steps.len();
+        let result = match self.rng.u8(..20) {
+            0..8 => self.random_map(x),
+            8..14 => self.random_view(x),
+            _ => self.random_fold(x),
+        };
+        if result.is_none() {
+            self.steps.truncate(len);
+        }
+        result
+    }
+
+    pub fn one_in(&mut self, n: u8) -> bool {
+        self.rng.u8(..n) == 0
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    pub fn any_step(&mut self) -> Id {
+        self.rng.usize(..self.steps.len())
+    }
+
+    /// Adds a step that may depend on the device under test.
+    pub fn push(&mut self, text: String, expected: Tensor, build: Build) -> Id {
+        self.steps.push(Step { text, expected, build, is_eager: false });
+        self.steps.len() - 1
+    }
+
+    /// Adds a step, if its values are worth comparing. `build` is given the earlier steps' arrays.
+    pub fn step(
+        &mut self,
+        text: String,
+        expected: Tensor,
+        build: impl Fn(&[Array]) -> Result<Array> + 'static,
+    ) -> Option<Id> {
+        let is_worthwhile = expected.values.len() <= MAX_SIZE
+            && expected.share(Value::is_known) >= LEAST_KNOWN
+            && expected.share(|value| !value.is_nan()) >= LEAST_NUMBERS;
+        is_worthwhile.then(|| self.push(text, expected, Box::new(move |earlier, _| build(earlier))))
+    }
+
+    /// Every step's array, with the outputs evaluated.
+    pub fn run(&self, device: Device) -> Result<Vec<Array>, String> {
+        let mut arrays = Vec::new();
+        for (id, step) in self.steps.iter().enumerate() {
+            let array = (step.build)(&arrays, device);
+            let array = if step.is_eager { array.and_then(|array| array.eval()) } else { array };
+            arrays.push(array.map_err(|why| format!("v{id} failed: {why}"))?);
+        }
+        let pending = self.outputs.iter().map(|&id| &arrays[id]).filter(|x| x.device().is_none());
+        let pending: Vec<_> = pending.collect();
+        let (outcome, stages) = record_stages(|| outsize::eval(pending.iter().copied()));
+        outcome.map_err(|why| format!("eval failed: {why}"))?;
+        // A reshape stays with its input, so only the result of a stage must be on the device.
+        if !stages.is_empty() && pending.iter().all(|array| array.device() != Some(device)) {
+            return Err("no output is on that device".into());
+        }
+        Ok(arrays)
+    }
+
+    /// Compares the outputs. If one is wrong, also says which is the first wrong step.
+    pub fn check(&self, device: Device) -> Result<(), String> {
+        let arrays = self.run(device)?;
+        let fault = |id: Id| match Tensor::from_array(&arrays[id]) {
+            Ok(actual) => self[id].difference(&actual).map(|how| format!("v{id} {how}")),
+            Err(why) => Some(format!("v{id} cannot be read: {why}")),
+        };
+        let faults: Vec<_> = self.outputs.iter().filter_map(|&id| fault(id)).collect();
+        if faults.is_empty() {
+            return Ok(());
+        }
+        let first = (0..arrays.len()).find_map(fault).unwrap_or_default();
+        Err(format!("{}\nStep by step, {first}", faults.join("\n")))
+    }
+
+    /// The names of the operations and dtypes used.
+    pub fn words(&self) -> Vec<String> {
+        let text = self.to_string();
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from).collect()
+    }
+
+    /// For each output, the shares of it that are known and that are known to the last bit.
+    pub fn certainty(&self) -> impl Iterator<Item = [f64; 2]> {
+        let outputs = self.outputs.iter().map(|&id| &self[id]).filter(|x| !x.values.is_empty());
+        outputs.map(|x| [x.share(Value::is_known), x.share(|value| value.error() == 0.0)])
+    }
+}
+
+impl std::ops::Index<Id> for Graph {
+    type Output = Tensor;
+
+    fn index(&self, id: Id) -> &Tensor {
+        &self.steps[id].expected
+    }
+}
+
+impl fmt::Display for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (id, Step { text, expected, is_eager, .. }) in self.steps.iter().enumerate() {
+            let eval = if *is_eager { ".eval()" } else { "" };
+            writeln!(f, "    v{id} = {text}{eval}  # {} {:?}", expected.dtype, expected.shape)?;
+        }
+        writeln!(f, "    eval({})", names(&self.outputs))
+    }
+}
+
+pub fn names(ids: &[Id]) -> String {
+    ids.iter().map(|id| format!("v{id}")).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,142 @@
+//! Seeded random expression graphs against the scalar evaluator.
+//!
+//! `OUTSIZE_TEST_SEEDS=a..b` picks the seeds.
+
+mod folds;
+mod graph;
+mod leaves;
+mod maps;
+mod views;
+
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{env, thread};
+
+use outsize::testing::record_stages;
+use outsize::{Array, Axes, Config, DType, Device, Elementwise};
+
+use crate::common::{backends, note, on_backend, on_every_backend};
+use graph::Graph;
+
+const DEFAULT_SEEDS: Range<u64> = 0..600;
+/// How many graphs have their kernels compiled without a GPU, unless the seeds are given.
+const COMPILED_SEEDS: Range<u64> = 0..24;
+const FAILURES_SHOWN: usize = 6;
+
+fn chosen_seeds() -> Option<Range<u64>> {
+    let text = env::var("OUTSIZE_TEST_SEEDS").ok().filter(|text| !text.is_empty())?;
+    let seeds = text.split_once("..").and_then(|(a, b)| Some(a.parse().ok()?..b.parse().ok()?));
+    Some(seeds.filter(|seeds| !seeds.is_empty()).expect("OUTSIZE_TEST_SEEDS must look like 0..100"))
+}
+
+/// Checks the graph of every seed, on all cores, and then reports those that failed.
+fn check_all(
+    seeds: Range<u64>,
+    graph: impl Fn(u64) -> Graph + Sync,
+    check: impl Fn(&Graph) -> Result<(), String> + Sync,
+) {
+    let (next, failures) = (AtomicU64::new(seeds.start), Mutex::new(Vec::new()));
+    let work = || {
+        while let seed = next.fetch_add(1, Relaxed)
+            && seed < seeds.end
+        {
+            let graph = graph(seed);
+            let outcome = catch_unwind(AssertUnwindSafe(|| check(&graph)));
+            if let Err(why) = outcome.unwrap_or(Err("it panicked".into())) {
+                failures.lock().unwrap().push((seed, format!("seed {seed}: {why}\n{graph}")));
+            }
+        }
+    };
+    let threads = thread::available_parallelism().map_or(1, usize::from);
+    thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
+
+    let mut failures = failures.into_inner().unwrap();
+    failures.sort();
+    let (seeds, mut reports): (Vec<_>, Vec<_>) = failures.into_iter().unzip();
+    reports.sort_by_key(String::len);
+    reports.truncate(FAILURES_SHOWN);
+    assert!(seeds.is_empty(), "seeds {seeds:?} failed. The shortest:\n\n{}", reports.join("\n"));
+}
+
+fn agrees_on_every_backend(graph: &Graph) -> Result<(), String> {
+    backends().iter().try_for_each(|device| {
+        let _in_force = Config::new().device(device.id).apply().unwrap();
+        graph.check(device.id).map_err(|why| format!("on {}, {why}", device.id))
+    })
+}
+
+#[test]
+fn random_graphs_agree_with_the_scalar_evaluator() {
+    let (seen, certainty) = (Mutex::new(BTreeSet::new()), Mutex::new(Vec::new()));
+    check_all(chosen_seeds().unwrap_or(DEFAULT_SEEDS), Graph::random, |graph| {
+        seen.lock().unwrap().extend(graph.words());
+        certainty.lock().unwrap().extend(graph.certainty());
+        agrees_on_every_backend(graph)
+    });
+
+    let certainty = certainty.into_inner().unwrap();
+    let [compared, exact] = [0, 1].map(|share| {
+        100.0 * certainty.iter().map(|shares| shares[share]).sum::<f64>() / certainty.len() as f64
+    });
+    note(format!(
+        "random graphs: of {} outputs, {compared:.1}% was compared, and {exact:.1}% bit for bit",
+        certainty.len()
+    ));
+    if chosen_seeds().is_none() {
+        assert!(compared > 95.0 && exact > 60.0, "too little was compared");
+        let seen = seen.into_inner().unwrap();
+        let wanted = [folds::WORDS, views::WORDS, &["where", "clip", "astype"]].concat();
+        let wanted = wanted.into_iter().chain(DType::ALL.iter().map(|dtype| dtype.name()));
+        let missing: Vec<_> = wanted.filter(|word| !seen.contains(*word)).collect();
+        assert!(missing.is_empty(), "no graph used {missing:?}");
+    }
+}
+
+#[test]
+fn every_function_and_cast_agrees_on_every_dtype() {
+    let graph = |dtype: u64| Graph::of_every_function(DType::ALL[dtype as usize]);
+    let seen = Mutex::new(BTreeSet::new());
+    check_all(0..DType::ALL.len() as u64, graph, |graph| {
+        seen.lock().unwrap().extend(graph.words());
+        agrees_on_every_backend(graph)
+    });
+    let seen = seen.into_inner().unwrap();
+    let missing: Vec<_> = Elementwise::all().filter(|f| !seen.contains(f.name())).collect();
+    assert!(missing.is_empty(), "the scalar evaluator lacks {missing:?}");
+}
+
+#[test]
+fn a_reduction_of_one_element_can_follow_a_longer_one() {
+    on_every_backend(|_| {
+        let total = Array::arange(0, 5, 1, None)?.sum(Axes::from(0).keepdims(true))?;
+        assert_eq!(total.max(..)?.item::<i64>()?, 10);
+        Ok(())
+    });
+}
+
+#[test]
+fn nvrtc_compiles_the_kernels_of_random_graphs() {
+    if let Err(why) = outsize_gpu::compile("", 90) {
+        let is_required = env::var_os("OUTSIZE_TEST_REQUIRE_NVRTC").is_some_and(|set| set == "1");
+        assert!(!is_required, "OUTSIZE_TEST_REQUIRE_NVRTC is set, but {why}");
+        return note(format!("skipped: compiling CUDA kernels without a GPU: {why}"));
+    }
+    let compiled = Mutex::new(HashSet::new());
+    on_backend(Device::Cpu, || {
+        check_all(chosen_seeds().unwrap_or(COMPILED_SEEDS), Graph::random, |graph| {
+            let _in_force = Config::new().device(Device::Cpu).apply().unwrap();
+            let (_, stages) = record_stages(|| graph.run(Device::Cpu));
+            let sources = stages.iter().map(outsize_gpu::kernel_source);
+            let mut fresh = sources.filter(|text| compiled.lock().unwrap().insert(text.clone()));
+            fresh.try_for_each(|source| match outsize_gpu::compile(&source, 90) {
+                Ok(code) if code.is_empty() => Err("NVRTC gave no code".into()),
+                outcome => outcome.map(drop).map_err(|why| why.to_string()),
+            })
+        });
+        Ok(())
+    });
+    note(format!("NVRTC compiled {} kernels", compiled.into_inner().unwrap().len()));
+}
