@@ -86,7 +86,9 @@ class Peer:
 
 def peers_for(device: str) -> list[Peer]:
     if device == "cpu":
-        return [Peer(f"NumPy {np.__version__}", np, NUMPY_STYLE, np.asarray, np.asarray, lambda: None)]
+        return [
+            Peer(f"NumPy {np.__version__}", np, NUMPY_STYLE, np.asarray, np.asarray, lambda: None)
+        ]
     cupy, torch = importlib.import_module("cupy"), importlib.import_module("torch")
     wait = torch.cuda.synchronize
     return [
@@ -112,7 +114,9 @@ def is_right(got: Any, want: Any) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("device", choices=["cpu", "cuda"])
     parser.add_argument("--outsize", default="target/release/outsize", help="the binary to time")
     parser.add_argument("--elements", help="elements in each input")
@@ -139,14 +143,24 @@ def main() -> int:
 
     judge = peers[0]
     exact = {name: judge.from_host(x) for name, x in host.items()}
-    wide = SimpleNamespace(**{k: x.astype("f8") if x.dtype.kind == "f" else x for k, x in exact.items()})
+    wide = SimpleNamespace(
+        **{k: x.astype("f8") if x.dtype.kind == "f" else x for k, x in exact.items()}
+    )
     setup = "; ".join(f"{name} = {program}" for name, program in report["inputs"].items())
 
     # The fastest copy by anyone is the measure of the memory.
     copy = report["operations"][0]
     copy_rate = copy["rate"] * copy["seconds"] / min(copy["seconds"], *(t["copy"] for t in times))
-    print(f"{report['name']}, {report['elements']} elements; copy rate {copy_rate / 1e9:.0f} GB/s\n")
-    titles = ["ms", "outsize", "share of copy rate", *(peer.title for peer in peers), "best peer / outsize"]
+    print(
+        f"{report['name']}, {report['elements']} elements; copy rate {copy_rate / 1e9:.0f} GB/s\n"
+    )
+    titles = [
+        "ms",
+        "outsize",
+        "share of copy rate",
+        *(peer.title for peer in peers),
+        "best peer / outsize",
+    ]
     print("| " + " | ".join([*titles, "result"]) + " |\n|---" + "|--:" * len(titles) + "|")
     all_right = True
     for operation in report["operations"]:

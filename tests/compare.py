@@ -37,7 +37,7 @@ def numpy(program: str, arrays: Mapping[str, Array]) -> Any:
     names = vars(np) | {name: array.copy() for name, array in arrays.items()} | {"np": np}
     *statements, last = program.split("; ")
     with np.errstate(all="ignore"):
-        exec("\n".join(statements), names)
+        exec("\n".join(statements), names)  # noqa: S102 - the tests' own programs
         return eval(last, names)
 
 
