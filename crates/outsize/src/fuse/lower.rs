@@ -196,18 +196,18 @@ impl Lowering {
     }
 
     fn reshape(&mut self, node: &Node, input: &Arc<Node>, site: &Site) -> Value {
-        if let Some(split) = View::split(&input.shape, &node.shape) {
-            return self.value(input, &site.through(&split));
-        }
-        if !input.is_flat() {
-            return self.need(input);
-        }
+        let Some(last) = input.shape.len().checked_sub(1).filter(|_| input.is_flat()) else {
+            return match View::split(&input.shape, &node.shape) {
+                Some(split) => self.value(input, &site.through(&split)),
+                None => self.need(input),
+            };
+        };
         // All leaves are dense, so the position can run along the last axis, past its end.
-        let last = input.shape.len() - 1;
-        let strides = Layout::dense(&node.shape).strides;
-        let walks =
-            node.shape.iter().zip(strides).map(|(&extent, step)| (extent, Some((last, step))));
-        self.value(input, &site.through(&View::new(vec![0; last + 1], walks)))
+        let Layout { offset, strides } = site.layout(&node.shape);
+        let start = (0..=last).map(|axis| if axis == last { offset } else { 0 }).collect();
+        let walks = strides.into_iter().map(|step| (step != 0).then_some((last, step)));
+        let at = View::new(start, self.space.extents.iter().copied().zip(walks));
+        self.value(input, &Site { at, guard: site.guard })
     }
 
     /// Each part is read under a guard on the position along `axis`.

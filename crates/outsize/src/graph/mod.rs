@@ -89,8 +89,8 @@ impl Node {
         shape::byte_size(shape, dtype)?;
         let weight = bound::limit(&inputs)?.with(&operation, &inputs);
         let is_flat = match operation {
-            Operation::Const(_) | Operation::Iota | Operation::Reshape => true,
-            Operation::Map(_) | Operation::Cast | Operation::Select => {
+            Operation::Const(_) | Operation::Iota => true,
+            Operation::Map(_) | Operation::Cast | Operation::Select | Operation::Reshape => {
                 inputs.iter().all(|input| input.is_flat())
             }
             Operation::View(_) => inputs[0].size() == 1,
