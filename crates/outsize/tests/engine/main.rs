@@ -1,7 +1,11 @@
 //! The tests that can run side by side. Each runs on every usable backend, or on the one that
 //! `OUTSIZE_DEVICE` names.
 
+mod accuracy;
 #[path = "../common/mod.rs"]
 mod common;
+mod creation;
+mod errors;
 mod graphs;
+mod laziness;
 mod oracle;

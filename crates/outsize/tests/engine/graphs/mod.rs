@@ -118,6 +118,17 @@ fn a_reduction_of_one_element_can_follow_a_longer_one() {
 }
 
 #[test]
+fn axes_can_be_merged_after_a_map_of_split_ones() {
+    on_every_backend(|_| {
+        let x = Array::arange(0, 8, 1, None)?.reshape(&[4, 2, 1])?;
+        assert_eq!(x.add(1)?.ravel()?.to_vec::<i64>()?, [1, 2, 3, 4, 5, 6, 7, 8]);
+        let split = x.eval()?.transpose()?.reshape(&[2, 2, 2])?;
+        assert_eq!(split.add(1)?.ravel()?.flip(0)?.to_vec::<i64>()?, [8, 6, 4, 2, 7, 5, 3, 1]);
+        Ok(())
+    });
+}
+
+#[test]
 fn nvrtc_compiles_the_kernels_of_random_graphs() {
     if let Err(why) = outsize_gpu::compile("", 90) {
         let is_required = env::var_os("OUTSIZE_TEST_REQUIRE_NVRTC").is_some_and(|set| set == "1");

@@ -71,7 +71,13 @@ impl Graph {
                 self.rng.shuffle(&mut order);
                 self.permute(x, order)
             }
-            6..9 => self.random_reshape(x),
+            6 | 7 => self.random_reshape(x),
+            8 => {
+                // Reshapes collapse into one unless something lies between them.
+                let reshaped = self.random_reshape(x)?;
+                let mapped = self.random_map(reshaped)?;
+                self.random_reshape(mapped)
+            }
             9 => self.random_broadcast(x),
             10 => self.random_flip(x),
             11 => self.random_roll(x),

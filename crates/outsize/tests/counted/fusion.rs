@@ -1,0 +1,144 @@
+//! Passes made and bytes stored.
+
+use outsize::{Array, Axes, DType, Device, Result, Rng, eval, s, stats};
+
+use crate::alone;
+
+const SIDE: usize = 300;
+/// Of one input.
+const BYTES: usize = SIDE * SIDE * 4;
+
+/// Square float32 matrices, stored on the device in force.
+fn inputs<const N: usize>() -> [Array; N] {
+    let mut rng = Rng::new(3);
+    [(); N].map(|()| rng.random(&[SIDE, SIDE], DType::Float32).unwrap().eval().unwrap())
+}
+
+/// The stages that `work` runs, and the bytes that they store.
+fn cost(work: impl FnOnce() -> Result<()>) -> Result<(usize, usize)> {
+    let before = stats();
+    work()?;
+    let after = stats();
+    Ok((after.stages - before.stages, after.bytes_stored - before.bytes_stored))
+}
+
+fn cost_of<const N: usize>(results: [&Array; N]) -> Result<(usize, usize)> {
+    cost(|| eval(results))
+}
+
+/// An expression over every kind of view.
+fn over_views(a: &Array, b: &Array) -> Result<Array> {
+    let row = b.slice(s![7, ..;-1])?;
+    let halves = b.reshape(&[2, -1, SIDE as isize])?.slice(s![1, ..1])?;
+    a.transpose()?.multiply(row)?.add(b.roll(5, Some(0))?.exp()?)?.subtract(halves)
+}
+
+#[test]
+fn writing_operations_computes_nothing() {
+    alone(|_| {
+        let [a, b] = inputs();
+        let write = || over_views(&a, &b)?.matmul(&b)?.cumulative_sum(0)?.std(1, 0.0).map(drop);
+        assert_eq!(cost(write)?, (0, 0));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_map_over_views_is_one_stage_that_stores_only_its_result() {
+    alone(|device| {
+        let [a, b] = inputs();
+        let map = || over_views(&a, &b);
+        let result = map()?;
+        assert_eq!(cost_of([&result])?, (1, BYTES));
+        assert_eq!(result.device(), Some(device.id));
+        assert_eq!(cost_of([&result])?, (0, 0));
+
+        assert_eq!(cost_of([&map()?.sum(..)?])?, (1, 4));
+        assert_eq!(cost_of([&map()?.mean(0)?])?, (1, SIDE * 4));
+        assert_eq!(cost_of([&map()?.std(1, 1.0)?])?, (1, SIDE * 4));
+        assert_eq!(cost_of([&map()?.argmax(..)?])?, (1, 8));
+        assert_eq!(cost_of([&map()?.ravel()?.max(..)?])?, (1, 4));
+        assert_eq!(cost_of([&map()?.cumulative_sum(1)?])?, (1, BYTES));
+        assert_eq!(cost_of([&map()?.histogram(64, Some((0.0, 4.0)))?.0])?, (1, 64 * 8));
+        Ok(())
+    });
+}
+
+#[test]
+fn several_outputs_share_a_pass() {
+    alone(|_| {
+        let [a, b] = inputs();
+        assert_eq!(cost_of([&a.add(&b)?, &a.multiply(&b)?])?, (1, 2 * BYTES));
+        assert_eq!(cost_of([&a.min(..)?, &a.max(..)?, &a.std(.., 0.0)?])?, (1, 12));
+        assert_eq!(cost_of([&a.mean(0)?, &b.argmin(0)?])?, (1, SIDE * 12));
+        let squares = a.square()?;
+        assert_eq!(cost_of([&squares, &squares.sum(1)?])?, (1, BYTES + SIDE * 4));
+        assert_eq!(cost_of([&a.histogram(8, Some((0.0, 1.0)))?.0, &a.sum(..)?])?, (1, 68));
+        Ok(())
+    });
+}
+
+#[test]
+fn softmax_is_one_stage() {
+    alone(|_| {
+        let ([x], rows) = (inputs(), || Axes::from(-1).keepdims(true));
+        let weights = x.subtract(x.max(rows())?)?.exp()?;
+        assert_eq!(cost_of([&weights.divide(weights.sum(rows())?)?])?, (1, BYTES));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_live_handle_does_not_force_storing() {
+    alone(|_| {
+        let [x] = inputs();
+        let y = (&x * 2)?;
+        assert_eq!(cost_of([&y.sum(..)?])?, (1, 4));
+        assert_eq!(y.device(), None);
+        Ok(())
+    });
+}
+
+#[test]
+fn transposed_and_sliced_factors_are_not_copied() {
+    alone(|_| {
+        let [a, b] = inputs();
+        let (at, bt) = (a.transpose()?, b.transpose()?);
+        for (left, right) in [(&a, &b), (&at, &b), (&a, &bt), (&at, &bt), (&at, &a)] {
+            assert_eq!(cost_of([&left.matmul(right)?])?, (1, BYTES));
+        }
+        let part = at.slice(s![10..30, 1..])?.matmul(&b.slice(s![1.., ..40])?)?;
+        assert_eq!(cost_of([&part])?, (1, 20 * 40 * 4));
+        assert_eq!(cost_of([&at.matmul(&b.slice(s![0])?)?])?, (1, SIDE * 4));
+        Ok(())
+    });
+}
+
+#[test]
+fn assignment_is_in_place_unless_the_old_values_are_needed() {
+    alone(|_| {
+        let [mut a, b] = inputs();
+        assert_eq!(cost(|| a.assign(s![..;2], b.slice(s![1..;2])?.exp()?))?, (1, 0));
+        assert_eq!(cost(|| a.assign(s![5, 5], 0))?, (1, 0));
+        let earlier = a.clone();
+        assert_eq!(cost(|| a.assign(s![5, 5], 1))?, (2, BYTES));
+        assert_eq!(cost(|| a.assign(s![5, 5], 2))?, (1, 0));
+        assert_eq!(earlier.slice(s![5, 5])?.item::<f32>()?, 0.0);
+        Ok(())
+    });
+}
+
+#[test]
+fn host_data_crosses_the_link_once() {
+    alone(|device| {
+        let x = Array::from_vec(vec![1.0_f32; SIDE * SIDE], &[SIDE, SIDE])?;
+        let before = stats();
+        assert_eq!(x.sum(..)?.item::<f32>()?, 90_000.0);
+        assert_eq!(x.add(&x)?.max(..)?.item::<f32>()?, 2.0);
+        let after = stats();
+        let up = after.bytes_uploaded - before.bytes_uploaded;
+        let down = after.bytes_downloaded - before.bytes_downloaded;
+        assert_eq!((up, down), if device.id == Device::Cpu { (0, 0) } else { (BYTES, 8) });
+        Ok(())
+    });
+}

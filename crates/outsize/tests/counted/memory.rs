@@ -1,0 +1,75 @@
+//! Loops that never read their results, and devices that are nearly full.
+
+use std::fs;
+
+use outsize::{Array, DType, Device, ErrorKind, Result, s};
+
+use crate::common::{backends, note, on_backend};
+use crate::{alone, lock};
+
+/// The bytes of RAM that this process holds, where the system says.
+fn resident_bytes() -> Option<usize> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
+    Some(line.split_whitespace().next()?.parse::<usize>().ok()? * 1024)
+}
+
+fn filled(bytes: usize, value: u8) -> Result<Array> {
+    Array::full(&[bytes / 4], value, Some(DType::Float32))?.eval()
+}
+
+#[test]
+fn a_chain_of_300000_unread_steps_takes_bounded_memory() {
+    alone(|_| {
+        let double = |x: Array, times| (0..times).try_fold(x, |x, _| x * 2);
+        // The first steps compile the kernels.
+        let x = double(Array::from_slice(&[0.0, 1.0], &[2])?, 2000)?;
+        let before = resident_bytes();
+        let x = double(x, 300_000)?;
+        match before.zip(resident_bytes()) {
+            // Keeping every step would take over 100 MB.
+            Some((before, after)) => assert!(after < before + 20_000_000, "{before} to {after}"),
+            None => {
+                note("skipped: measuring a long chain's memory, which this system does not report")
+            }
+        }
+        drop(double(x.clone(), 1000)?);
+        assert_eq!(x.to_vec::<f64>()?, [0.0, f64::INFINITY]);
+        Ok(())
+    });
+}
+
+#[test]
+#[ignore = "stores more than the device's memory, a tenth at a time"]
+fn adding_up_large_arrays_takes_constant_memory() {
+    alone(|device| {
+        let mut total = Array::zeros(&[], DType::Float32)?;
+        for round in 1..=12 {
+            total = (total + filled(device.memory / 10, round)?)?;
+        }
+        assert!(total.equal(78)?.all(..)?.item::<bool>()?);
+        Ok(())
+    });
+}
+
+#[test]
+#[ignore = "fills the GPU"]
+fn freed_memory_serves_other_sizes_and_running_out_does_no_harm() {
+    let _alone = lock();
+    for gpu in backends().iter().filter(|device| device.id != Device::Cpu) {
+        on_backend(gpu.id, || {
+            let eighth = (gpu.memory - gpu.memory / 16) / 8;
+            let first = filled(eighth, 1)?;
+            drop(filled(4 * eighth, 9)?);
+            let kept = [first, filled(eighth, 2)?, filled(eighth, 3)?, filled(4 * eighth, 4)?];
+
+            assert_eq!(filled(4 * eighth, 9).unwrap_err().kind(), ErrorKind::Memory);
+            for (x, value) in kept.iter().zip(1..) {
+                assert!(x.equal(value)?.all(..)?.item::<bool>()?);
+            }
+            drop(kept);
+            assert_eq!(filled(7 * eighth, 5)?.slice(s![-1])?.item::<f32>()?, 5.0);
+            Ok(())
+        });
+    }
+}

@@ -1,0 +1,266 @@
+//! Bad input gives an error of the right kind that names the values, and never a panic.
+
+use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use outsize::DType::{Bool, Complex64, Float32, Int8, Int64, UInt8};
+use outsize::ErrorKind::{self, Axis, Memory, Overflow, Shape, Type, Value};
+use outsize::{Array, Complex, Config, DType, Device, Index, Result, Rng, Running, s};
+
+use crate::common::on_every_backend;
+
+#[track_caller]
+fn refused<T: Debug>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
+    let error = result.unwrap_err();
+    assert_eq!(error.kind(), kind, "{error}");
+    for word in words {
+        assert!(error.to_string().contains(word), "'{word}' is not in: {error}");
+    }
+}
+
+fn ones(shape: &[usize], dtype: DType) -> Array {
+    Array::ones(shape, dtype).unwrap()
+}
+
+#[test]
+fn bad_shapes() {
+    let (mut x, y) = (ones(&[2, 3], Float32), ones(&[4, 5], Float32));
+    let both = &["(2, 3)", "(4, 5)"];
+    refused(&x + &y, Shape, both);
+    refused(x.r#where(&y, 0), Shape, both);
+    refused(x.clip(None, Some((&y).into())), Shape, both);
+    refused(x.matmul(&y), Shape, both);
+    refused(x.broadcast_to(&[4, 5]), Shape, both);
+    refused(x.reshape(&[4, 5]), Shape, both);
+    refused(Array::concat([&x, &y], 0), Shape, both);
+    refused(Array::stack([&x, &y], 0), Shape, both);
+    refused(x.assign(s![..], &y), Shape, both);
+    refused(Rng::new(0).uniform(&x, 2, &[4, 5], Float32), Shape, both);
+    refused(x.reshape(&[-1, -1]), Shape, &["(-1, -1)"]);
+    refused(x.reshape(&[4, -1]), Shape, &["(2, 3)", "(4, -1)"]);
+    refused(x.squeeze(1), Shape, &["axis 1", "(2, 3)"]);
+    refused(x.item::<f32>(), Shape, &["(2, 3)"]);
+    refused(x.bincount(0), Shape, &["(2, 3)"]);
+    refused(x.matmul(&ones(&[], Float32)), Shape, &["(2, 3)", "()"]);
+    refused(
+        ones(&[2, 1, 1], Int8).matmul(&ones(&[3, 1, 1], Int8)),
+        Shape,
+        &["(2, 1, 1)", "(3, 1, 1)"],
+    );
+    refused(ones(&[3, 0], Float32).argmax(1), Shape, &["argmax", "(3, 0)"]);
+    refused(Array::from_slice(&[1, 2, 3], &[2, 2]), Shape, &["(2, 2)", "4", "3"]);
+}
+
+#[test]
+fn bad_axes() {
+    let x = ones(&[2, 3], Float32);
+    for axis in [3, -4, isize::MAX, isize::MIN] {
+        let results = [
+            x.sum(axis),
+            x.argmin(axis),
+            x.std(axis, 0.0),
+            x.cumulative_sum(axis),
+            x.flip(axis),
+            x.squeeze(axis),
+            x.expand_dims(axis),
+            x.roll(1, Some(axis)),
+            x.swapaxes(0, axis),
+            x.moveaxis(&[0], &[axis]),
+            x.permute_dims(&[0, axis]),
+            Array::concat([&x, &x], axis),
+            Array::stack([&x, &x], axis),
+        ];
+        results.into_iter().for_each(|result| refused(result, Axis, &[&format!("axis {axis} ")]));
+    }
+    refused(x.sum([1, -1]), Axis, &["repeated", "(1, -1)"]);
+    refused(x.permute_dims(&[0]), Axis, &["(0,)", "(2, 3)"]);
+}
+
+#[test]
+fn bad_indices_leave_the_device_working() {
+    on_every_backend(|_| {
+        let mut table = Array::arange(0, 10, 1, None)?.eval()?;
+        for row in [10, 20, -11, isize::MAX, isize::MIN] {
+            refused(table.slice(s![row]), ErrorKind::Index, &[&row.to_string(), "size 10"]);
+            refused(table.assign(s![row], 0), ErrorKind::Index, &[&row.to_string(), "size 10"]);
+        }
+        refused(table.slice(s![0, 0]), ErrorKind::Index, &["2", "(10,)"]);
+        refused(table.slice(s![..;0]), ErrorKind::Index, &["step of 0"]);
+        refused(table.slice(s![Index::Ellipsis, Index::Ellipsis]), ErrorKind::Index, &["ellipsis"]);
+        assert_eq!(table.sum(..)?.item::<i64>()?, 45);
+        Ok(())
+    });
+}
+
+#[test]
+fn bad_dtypes_and_values() {
+    let (mut x, z, truth) = (ones(&[3], Float32), ones(&[3], Complex64), ones(&[3], Bool));
+    refused(&x & &x, Type, &["bitwise_and", "float32"]);
+    refused(&truth - &truth, Type, &["subtract", "bool"]);
+    refused(z.less(0), Type, &["less", "complex64"]);
+    refused(z.max(..), Type, &["max", "complex64"]);
+    refused(z.histogram(2, None), Type, &["histogram", "complex64"]);
+    refused(x.bincount(0), Type, &["bincount", "float32"]);
+    refused(x.to_vec::<f64>(), Type, &["float32", "float64"]);
+    refused(x.assign(s![0], Complex::new(1.0, 2.0)), Type, &["1+2i", "float32"]);
+    refused(x.assign(s![..], &z), Type, &["complex64", "float32"]);
+    refused(Rng::new(0).random(&[3], Int8), Type, &["int8"]);
+    refused("float8".parse::<DType>(), Type, &["float8", "float16"]);
+
+    refused(ones(&[3], UInt8) + 256, Overflow, &["256", "uint8"]);
+    refused(Array::full(&[1], f64::NAN, Some(Int64)), Overflow, &["NaN", "int64"]);
+    refused(ones(&[3], Int8).pow(-2), Value, &["-2", "int8"]);
+    refused(Array::full(&[3], -7, None).unwrap().bincount(0), Value, &["-7"]);
+    refused(x.histogram(0, None), Value, &["0"]);
+    refused(x.histogram(4, Some((2.0, 1.0))), Value, &["[2, 1]"]);
+    refused(x.divide(0).unwrap().histogram(4, None), Value, &["inf"]);
+    refused(Array::arange(0, 5, 0, None), Value, &["5", "steps of 0"]);
+    refused(Array::concat([], 0), Value, &["no arrays"]);
+    refused(Rng::new(0).normal(0, -1.5, &[3], Float32), Value, &["-1.5"]);
+}
+
+#[test]
+fn sizes_that_overflow() {
+    // The product is 2^64 + 4.
+    let (wraps, named) = ([(1 << 62) + 1, 4], &["4611686018427387905, 4"]);
+    refused(Array::zeros(&wraps, Bool), Overflow, named);
+    refused(Array::from_slice(&[0_u8; 4], &wraps), Overflow, named);
+    refused(ones(&[4], Bool).broadcast_to(&wraps), Overflow, named);
+    refused(ones(&[4], Bool).reshape(&wraps.map(|extent| extent as isize)), Overflow, named);
+    refused(Array::eye(wraps[0], wraps[1], 0, Bool), Overflow, named);
+    refused(Rng::new(0).random(&wraps, Float32), Overflow, named);
+
+    let long = ones(&[1 << 62], Bool);
+    refused(long.astype(Float32), Overflow, &["4611686018427387904", "float32"]);
+    refused(Array::concat([&long; 2], 0), Overflow, &["9223372036854775808"]);
+    refused(Array::concat([&long; 4], 0), Overflow, &["axis 0"]);
+    refused(
+        ones(&[1 << 40, 1], Int8) * ones(&[1 << 40], Int8),
+        Overflow,
+        &["1099511627776, 1099511627776"],
+    );
+    refused(Array::arange(0, 1e30, 1, None), Overflow, &["too long"]);
+}
+
+#[test]
+fn an_allocation_that_cannot_fit_leaves_the_device_working() {
+    on_every_backend(|device| {
+        for len in [device.memory / 2, 1 << 60] {
+            let huge = Array::ones(&[len], Float32)?;
+            refused(huge.eval(), Memory, &[&len.to_string(), "float32"]);
+            refused(huge.cumulative_sum(0)?.max(..)?.eval(), Memory, &[&len.to_string()]);
+            assert_eq!(huge.slice(s![-3..])?.sum(..)?.item::<f32>()?, 3.0);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn an_absent_device_is_never_replaced() {
+    let _on_cpu = Config::new().device(Device::Cpu).apply().unwrap();
+    for absent in [999, usize::MAX].map(Device::Cuda) {
+        let name = &[&absent.to_string()[..]];
+        refused(Config::new().device(absent).apply(), ErrorKind::Device, name);
+        refused(ones(&[3], Float32).to_device(absent), ErrorKind::Device, name);
+    }
+    refused("cuda:-1".parse::<Device>(), Value, &["cuda:-1"]);
+    assert_eq!(ones(&[3], Float32).eval().unwrap().device(), Some(Device::Cpu));
+}
+
+/// Every call that takes a size, a position or a number, with `n` and `i` for them.
+fn calls_with(
+    x: &Array,
+    n: usize,
+    i: isize,
+) -> Vec<(&'static str, Box<dyn Fn() -> Result<Array>>)> {
+    macro_rules! calls {
+        ($x:ident: $($call:expr,)+) => {
+            vec![$({
+                #[allow(unused_variables)]
+                let $x = x.clone();
+                (stringify!($call), Box::new(move || $call) as _)
+            }),+]
+        };
+    }
+    calls! { x:
+        Array::zeros(&[n, 0, n], x.dtype())?.sum(1),
+        Array::zeros(&[0, n], x.dtype())?.cumulative_sum(Running::from(0).include_initial(true)),
+        Array::zeros(&[n, 0], x.dtype())?.matmul(&Array::zeros(&[0, n], x.dtype())?),
+        Array::full(&[n], i, Some(x.dtype())),
+        Array::eye(n, 2, i, x.dtype()),
+        Array::eye(2, n, i, x.dtype()),
+        Array::arange(i, n, 1, Some(x.dtype())),
+        Array::arange(n, i, i, None),
+        Array::arange(i128::MIN, i128::MAX, n, None),
+        Array::linspace(i, n, n, true, Some(x.dtype())),
+        Rng::new(n as u64).normal(i, n, &[n], Float32),
+        x.slice(s![i..]),
+        x.slice(s![..i;-1]),
+        x.slice(s![..;i])?.slice(s![..;i])?.flip(..),
+        x.slice(s![i..-1;i])?.roll(i, None),
+        x.roll(i, Some(0))?.roll(i, Some(-1)),
+        x.roll(i, None)?.slice(s![..;i]),
+        x.reshape(&[i, -1]),
+        x.reshape(&[0, i, i]),
+        x.broadcast_to(&[&[n], x.shape()].concat())?.transpose(),
+        Array::concat([&x, &x.flip(..)?, &x], 0)?.slice(s![..;i]),
+        Array::stack([&x; 9], -1),
+        x.add(i)?.multiply(n),
+        x.pow(i),
+        x.bitwise_left_shift(i),
+        x.floor_divide(i),
+        x.less(i)?.logical_or(x.equal(n)?),
+        x.clip(Some(i.into()), Some(n.into())),
+        x.slice(s![..2, ..2])?.var(.., i as f64),
+        x.slice(s![..2, ..2])?.ravel()?.bincount(n),
+        Array::full(&[2], n, None)?.bincount(0),
+        Ok(x.slice(s![..2, ..2])?.histogram(n, Some((i as f64, n as f64)))?.0),
+        Ok(x.slice(s![..2, ..2])?.histogram(2, Some((f64::MIN, f64::MAX)))?.0),
+        {
+            let mut x = x.clone();
+            x.assign(s![i..;i], n).map(|()| x)
+        },
+    }
+}
+
+#[test]
+fn no_extreme_argument_panics() {
+    let arguments = [
+        (usize::MAX, isize::MIN),
+        (usize::MAX, isize::MAX),
+        (isize::MAX as usize, isize::MIN + 1),
+        ((1 << 60) - 1, 1 << 59),
+        (0, isize::MIN),
+        (2, isize::MAX),
+        (1, -1),
+    ];
+    // Small results are computed, and of large ones the far corner.
+    let finish = |x: Array| match x.size() {
+        0..1000 => x.eval(),
+        _ => x.slice(&vec![Index::At(-1); x.ndim()])?.eval(),
+    };
+    on_every_backend(|_| {
+        let stored = Array::from_slice(&[1_i64, 2, 3, 4, 5, 6], &[3, 2])?;
+        let longest = Array::from_slice(&[7_u8], &[])?.broadcast_to(&[isize::MAX as usize, 1])?;
+        let mut faults = Vec::new();
+        for x in [stored, longest, Array::zeros(&[0, 1 << 60], Float32)?] {
+            for (n, i) in arguments {
+                for (text, call) in calls_with(&x, n, i) {
+                    match catch_unwind(AssertUnwindSafe(|| call().and_then(finish))) {
+                        Ok(Err(why))
+                            if matches!(why.kind(), ErrorKind::Internal | ErrorKind::Device) =>
+                        {
+                            faults.push(format!("{text} with x = {x:?}, n = {n}, i = {i}: {why}"));
+                        }
+                        Ok(_) => {}
+                        Err(_) => {
+                            faults.push(format!("{text} with x = {x:?}, n = {n}, i = {i} panicked"))
+                        }
+                    }
+                }
+            }
+        }
+        assert!(faults.is_empty(), "{}", faults.join("\n"));
+        Ok(())
+    });
+}
