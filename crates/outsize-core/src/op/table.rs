@@ -132,8 +132,11 @@ macro_rules! op_table {
         GreaterEqual greater_equal(a, b) -> Bool, Compare, cost 1
             { bool: a >= b => "a >= b", int: a >= b => "a >= b", float: a >= b => "a >= b" };
         /// `sqrt(a² + b²)` without overflow on the way.
-        Hypot hypot(a, b) -> Same, Promote, cost 16
-            { float: a.hypot(b) => "hypot(a, b)" };
+        Hypot hypot(a, b) -> Same, Promote, cost 16 {
+            // CUDA's can round the largest float up to infinity, however small the other side.
+            float: a.hypot(b) => "T most = fmax(fabs(a), fabs(b)), least = fmin(fabs(a), fabs(b));
+                return least < most * (T)1e-9 ? most : hypot(a, b);",
+        };
         /// The imaginary part.
         Imag imag(a) -> Real, Promote, cost 1
             { bool: false => "0", int: 0 as T => "0", float: 0 as T => "0", complex: a.im => "a.im" };
