@@ -39,7 +39,7 @@ fn alone_with(bytes: usize, mut body: impl FnMut(&DeviceInfo) -> Result<()>) {
         } else {
             let [needed, present] = [bytes, device.memory].map(|bytes| bytes as f64 / 1e9);
             note(format!(
-                "skipped: {test} on {}: it needs {needed:.1} of {present:.1} GB",
+                "skipped: {test} on {}: {needed:.1} GB is too much of its {present:.1} GB",
                 device.id
             ));
         }

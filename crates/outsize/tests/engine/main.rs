@@ -6,6 +6,7 @@ mod accuracy;
 mod common;
 mod creation;
 mod errors;
+mod extremes;
 mod graphs;
 mod laziness;
 mod oracle;

@@ -5,7 +5,7 @@ use outsize::{Array, Axes, Result, Running};
 use super::graph::{Graph, Id};
 use super::leaves::fits;
 use super::maps::Argument;
-use crate::oracle::folds;
+use crate::oracle::{counts, folds};
 
 /// The reductions, then the rest.
 #[rustfmt::skip]
@@ -127,7 +127,7 @@ impl Graph {
     fn random_histogram(&mut self, x: Id) -> Option<Id> {
         let bins = self.pick(&[1, 3, 8, 10, 64, 256, 1000, 20_000]);
         let range = self.pick(&[None, Some((-2.0, 2.0)), Some((0.1, 1.7)), Some((0.0, 100.0))]);
-        let expected = folds::histogram(&self[x], bins, range)?;
+        let expected = counts::histogram(&self[x], bins, range)?;
         let text = format!("histogram(v{x}, {bins}, {range:?})");
         self.step(text, expected, move |v| Ok(v[x].histogram(bins, range)?.0))
     }
@@ -140,7 +140,7 @@ impl Graph {
             x = self.call("remainder", &[Argument::Step(x), bins])?;
         }
         let minlength = self.pick(&[0, 0, 5, 300]);
-        let expected = folds::bincount(&self[x], minlength)?;
+        let expected = counts::bincount(&self[x], minlength)?;
         self.step(format!("bincount(v{x}, {minlength})"), expected, move |v| {
             v[x].bincount(minlength)
         })

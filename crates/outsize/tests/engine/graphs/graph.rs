@@ -130,7 +130,10 @@ impl Graph {
     pub fn check(&self, device: Device) -> Result<(), String> {
         let arrays = self.run(device)?;
         let fault = |id: Id| match Tensor::from_array(&arrays[id]) {
-            Ok(actual) => self[id].difference(&actual).map(|how| format!("v{id} {how}")),
+            Ok(actual) => {
+                let difference = self[id].difference(&actual)?;
+                Some(format!("v{id} = {} {difference}", self.steps[id].text))
+            }
             Err(why) => Some(format!("v{id} cannot be read: {why}")),
         };
         let faults: Vec<_> = self.outputs.iter().filter_map(|&id| fault(id)).collect();

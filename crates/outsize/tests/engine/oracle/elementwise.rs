@@ -134,7 +134,7 @@ impl Function<'_> {
         let holds_zero = |v: Value| v.error() > 0.0 && v.number().l1_norm() <= 4.0 * v.error();
         match self.name {
             "equal" | "not_equal" => {
-                let is_apart = |p: f64, q: f64| p != q && !((p - q).abs() <= error);
+                let is_apart = |p: f64, q: f64| p.is_nan() || q.is_nan() || (p - q).abs() > error;
                 error == 0.0 || is_apart(x.re, y.re) || is_apart(x.im, y.im)
             }
             _ if self.is_complex() => match self.accuracy {

@@ -1,128 +1,12 @@
-//! Reductions, scans, matrix products and counts. Bounds hold for any order of combination.
+//! Reductions, scans and matrix products.
 
 use outsize::{DType, Kind};
 
-use super::dtypes::{Precision, precision, promote, round, total, working};
+use super::dtypes::{Precision, precision, promote, total, working};
 use super::elementwise::apply;
+use super::running::{Running, SUM_ERROR};
 use super::value::{Number, finite_size};
 use super::{Tensor, Value, broadcast};
-
-/// The error of a sum of any length, in epsilons of the sum of its terms' sizes.
-const SUM_ERROR: f64 = 8.0;
-/// Sums of multiples of this are exact for as long as they stay small.
-const GRID: f64 = 1.0 / 16.0;
-
-/// A running sum or product.
-#[derive(Clone)]
-struct Running {
-    dtype: DType,
-    is_product: bool,
-    whole: i128,
-    number: Number,
-    /// What rounding has kept out of a sum.
-    lost: Number,
-    /// From the terms: absolute for a sum, relative for a product.
-    error: f64,
-    /// The largest that any partial result can be, and the least that a nonzero product can.
-    ceiling: f64,
-    floor: f64,
-    /// How many terms can cause rounding.
-    roundings: f64,
-    /// A sum's own error, as in [`SUM_ERROR`].
-    epsilons: f64,
-}
-
-impl Running {
-    fn new(dtype: DType, is_product: bool) -> Self {
-        let start = f64::from(is_product);
-        Self {
-            dtype,
-            is_product,
-            whole: is_product.into(),
-            number: start.into(),
-            lost: Number::ZERO,
-            error: 0.0,
-            ceiling: start,
-            floor: 1.0,
-            roundings: 0.0,
-            epsilons: SUM_ERROR,
-        }
-    }
-
-    fn push(&mut self, term: Value) {
-        match term {
-            Value::Unknown => self.error = f64::INFINITY,
-            Value::Int(n) if self.is_product => self.whole = self.whole.wrapping_mul(n),
-            Value::Int(n) => self.whole = self.whole.wrapping_add(n),
-            Value::Float(z, error) if self.is_product => {
-                let size = z.norm();
-                self.number = match self.dtype.kind() {
-                    Kind::Complex => self.number * z,
-                    _ => (self.number.re * z.re).into(),
-                };
-                self.error += if error > 0.0 { 2.0 * error / size } else { 0.0 };
-                if size.is_finite() && size > 0.0 {
-                    self.ceiling *= size.max(1.0);
-                    self.floor *= size.min(1.0);
-                }
-                self.roundings += f64::from(z.im != 0.0 || (size != 1.0 && size != 0.0));
-            }
-            Value::Float(z, error) => {
-                let sum = self.number + z;
-                let taken = sum - self.number;
-                self.lost += (self.number - (sum - taken)) + (z - taken);
-                self.number = sum;
-                self.error += error;
-                self.ceiling += finite_size(z);
-                self.roundings +=
-                    f64::from((z.re / GRID).fract() != 0.0 || (z.im / GRID).fract() != 0.0);
-            }
-        }
-    }
-
-    fn value(&self) -> Value {
-        let Precision { epsilon, tiny, max } = precision(working(self.dtype));
-        let is_complex = self.dtype.kind() == Kind::Complex;
-        let is_exact = self.roundings == 0.0 && self.error == 0.0;
-        if !self.error.is_finite() {
-            Value::Unknown
-        } else if !self.dtype.is_inexact() {
-            Value::wrapped(self.whole, self.dtype)
-        } else if self.ceiling > max / 4.0 {
-            Value::Unknown
-        } else if self.is_product {
-            let relative = self.error + 3.0 * epsilon * self.roundings;
-            let is_sound = relative < 0.01 && self.floor > 4.0 * tiny / epsilon;
-            match is_sound && (self.number.is_finite() || !is_complex) {
-                false => Value::Unknown,
-                true if is_exact && !is_complex => Value::rounded(self.number, self.dtype),
-                true => {
-                    Value::near(self.number, 1.5 * relative * finite_size(self.number), self.dtype)
-                }
-            }
-        } else {
-            let mend = |sum: f64, lost: f64| if sum.is_finite() { sum + lost } else { sum };
-            let sum =
-                Number::new(mend(self.number.re, self.lost.re), mend(self.number.im, self.lost.im));
-            // The sign of a zero sum depends on the order.
-            let has_zero = sum.re == 0.0 || (is_complex && sum.im == 0.0);
-            match is_exact && self.ceiling * epsilon < GRID {
-                true if has_zero => Value::near(sum, 0.0, self.dtype),
-                true => Value::rounded(sum, self.dtype),
-                false => Value::near(
-                    sum,
-                    self.error + self.epsilons * (epsilon * self.ceiling + tiny),
-                    self.dtype,
-                ),
-            }
-        }
-    }
-
-    fn of(mut self, terms: impl IntoIterator<Item = Value>) -> Value {
-        terms.into_iter().for_each(|term| self.push(term));
-        self.value()
-    }
-}
 
 /// The reduction `name` over `axes`, which are in order and are dropped. `correction` is for `var`
 /// and `std`.
@@ -200,7 +84,7 @@ fn squared_deviations(row: &[Value], dtype: DType) -> Value {
     let sum = |term: &dyn Fn(Value) -> Number| {
         let mut sum = Running::new(DType::Complex128, false);
         row.iter().for_each(|&value| sum.push(Value::Float(term(value), 0.0)));
-        sum.number + sum.lost
+        sum.estimate()
     };
     let mean = sum(&|value| value.number()) / len;
     let squares = sum(&|value| (value.number() - mean).norm_sqr().into()).re;
@@ -265,49 +149,10 @@ pub fn matmul(a: &Tensor, b: &Tensor) -> Option<Tensor> {
         let first = position / n * n * k + position % n;
         position += 1;
         // GEMM adds up one term after another, and may fuse each with its product.
-        let sum = Running { epsilons: SUM_ERROR + k as f64, ..Running::new(dtype, false) };
+        let sum = Running::plain_sum(dtype, k);
         sum.of((0..k).map(|step| products.values[first + step * n]))
     });
     product.shape =
         batch.into_iter().chain(has_rows.then_some(m)).chain(has_columns.then_some(n)).collect();
     Some(product)
-}
-
-/// The counts in equal bins, if every value is certain and the edges are distinct.
-pub fn histogram(x: &Tensor, bins: usize, range: Option<(f64, f64)>) -> Option<Tensor> {
-    let dtype = if x.dtype.is_inexact() { x.dtype } else { DType::Float64 };
-    if dtype.kind() == Kind::Complex || x.share(|value| value.error() == 0.0) < 1.0 {
-        return None;
-    }
-    let values = || x.values.iter().map(|value| value.number().re);
-    let (spacing, (low, high)) = match range {
-        Some(range) => (DType::Float64, range),
-        None if !values().all(|x| x.abs() < 1e4) => return None,
-        None => (dtype, (values().reduce(f64::min)?, values().reduce(f64::max)?)),
-    };
-    let step = round(round(high - low, spacing) / round(bins as f64, spacing), spacing);
-    let edge = |at: usize| round(round(round(at as f64, spacing) * step, spacing) + low, spacing);
-    let edges: Vec<_> = (0..bins).map(edge).chain([high]).map(|edge| round(edge, dtype)).collect();
-    if !edges.is_sorted_by(|a, b| a < b) {
-        return None;
-    }
-    let inside = values().filter(|x| (edges[0]..=edges[bins]).contains(x));
-    Some(count(inside.map(|x| edges[..bins].partition_point(|&edge| edge <= x) - 1), bins))
-}
-
-/// The counts of small whole numbers, if that is what the vector `x` holds.
-pub fn bincount(x: &Tensor, minlength: usize) -> Option<Tensor> {
-    let small = |value: &Value| match *value {
-        Value::Int(n @ 0..100_000) => Some(n as usize),
-        _ => None,
-    };
-    let bins = x.values.iter().map(small).collect::<Option<Vec<_>>>()?;
-    let len = bins.iter().map(|bin| bin + 1).fold(minlength, usize::max);
-    Some(count(bins.into_iter(), len))
-}
-
-fn count(bins: impl Iterator<Item = usize>, len: usize) -> Tensor {
-    let mut counts = vec![0; len];
-    bins.for_each(|bin| counts[bin] += 1);
-    Tensor::from_fn(&[len], DType::Int64, |index| Value::Int(counts[index[0]]))
 }

@@ -16,6 +16,8 @@ pub enum Accuracy {
 }
 use Accuracy::*;
 
+type Formula<T> = (Accuracy, fn(T, T) -> T);
+
 /// On integers of the given width in bits, before the result is wrapped.
 pub fn on_integers(name: &str) -> Option<fn(i128, i128, i128) -> i128> {
     Some(match name {
@@ -62,7 +64,7 @@ fn power(base: i128, exponent: i128) -> i128 {
     }
 }
 
-pub fn on_reals(name: &str) -> Option<(Accuracy, fn(f64, f64) -> f64)> {
+pub fn on_reals(name: &str) -> Option<Formula<f64>> {
     Some(match name {
         "abs" => (Exact, |a, _| a.abs()),
         "acos" => (Curved, |a, _| a.acos()),
@@ -153,7 +155,7 @@ fn floor_divide(a: f64, b: f64) -> f64 {
     if b == 0.0 { a / b } else { (((a - rest) / b).round() - borrow).copysign(a / b) }
 }
 
-pub fn on_complex(name: &str) -> Option<(Accuracy, fn(Number, Number) -> Number)> {
+pub fn on_complex(name: &str) -> Option<Formula<Number>> {
     fn truth(holds: bool) -> Number {
         f64::from(holds).into()
     }

@@ -4,10 +4,12 @@
 //! Where devices may round differently, a [`Value`] carries a bound on its error. Where that error
 //! could tip a comparison, cross a pole or overflow, the value is unknown and is not compared.
 
+pub mod counts;
 pub mod dtypes;
 pub mod elementwise;
 pub mod folds;
 mod functions;
+mod running;
 mod transfer;
 mod value;
 
