@@ -18,6 +18,7 @@ mod threads;
 use outsize_core::counters::CPU_LAUNCHES;
 use outsize_core::{Backend, Buffer, Device, DeviceInfo, Element, Gemm, Job, Result, bail};
 
+pub use crate::platform::display_vendors;
 use crate::simd::Level;
 
 /// The host's backend. It starts no threads until a job is big enough to want them.

@@ -1,11 +1,11 @@
 //! Everything that depends on the operating system.
 #![allow(unsafe_code)]
 
-pub use system::{free_memory, map, processor_name, total_memory, unmap};
+pub use system::{display_vendors, free_memory, map, processor_name, total_memory, unmap};
 
 #[cfg(target_os = "linux")]
 mod system {
-    use std::fs::read_to_string;
+    use std::fs::{DirEntry, read_dir, read_to_string};
     use std::path::{Path, PathBuf};
     use std::ptr::{NonNull, null_mut};
 
@@ -34,6 +34,17 @@ mod system {
         let info = read_to_string("/proc/cpuinfo").unwrap_or_default();
         let name = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
         name.map_or(std::env::consts::ARCH, |(_, name)| name.trim()).into()
+    }
+
+    /// The PCI vendor number of each graphics card, whether or not it has a driver.
+    pub fn display_vendors() -> Vec<u16> {
+        let slots = read_dir("/sys/bus/pci/devices").into_iter().flatten().flatten();
+        let vendor = |slot: DirEntry| {
+            let read = |name| read_to_string(slot.path().join(name)).ok();
+            read("class").filter(|class| class.starts_with("0x03"))?;
+            u16::from_str_radix(read("vendor")?.trim().strip_prefix("0x")?, 16).ok()
+        };
+        slots.filter_map(vendor).collect()
     }
 
     /// Bytes of physical memory, or the limit of the process's control group if that is less.
@@ -138,6 +149,11 @@ mod system {
 
     pub fn processor_name() -> String {
         std::env::var("PROCESSOR_IDENTIFIER").unwrap_or_else(|_| std::env::consts::ARCH.into())
+    }
+
+    /// The system is not asked, so no graphics card is known.
+    pub fn display_vendors() -> Vec<u16> {
+        Vec::new()
     }
 
     pub fn free_memory() -> Option<usize> {

@@ -4,7 +4,8 @@ use outsize_core::{Backend, Device, DeviceInfo, Result, bail};
 
 /// The CPU, then every GPU, including those that cannot be used.
 pub fn devices() -> Vec<DeviceInfo> {
-    std::iter::once(outsize_cpu::describe()).chain(outsize_gpu::describe()).collect()
+    let gpus = outsize_gpu::describe(&outsize_cpu::display_vendors());
+    std::iter::once(outsize_cpu::describe()).chain(gpus).collect()
 }
 
 /// The backend of a named device, started if need be; `None` for [`Device::Auto`].

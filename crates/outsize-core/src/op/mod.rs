@@ -197,9 +197,10 @@ impl Op {
         self.row().arity
     }
 
-    /// Rough time per element, an addition being 1.
-    pub fn cost(self) -> usize {
-        self.row().cost
+    /// Rough time per element of `dtype`, a real addition being 1.
+    pub fn cost(self, dtype: DType) -> usize {
+        let is_composed = dtype.kind() == Kind::Complex && self.formula(dtype).is_some();
+        self.row().cost * if is_composed { 8 } else { 1 }
     }
 
     /// Whether this is one of `==`, `!=`, `<`, `<=`, `>` and `>=`.

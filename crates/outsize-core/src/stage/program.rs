@@ -216,7 +216,7 @@ impl Program {
     /// Rough time per element, an addition being 1.
     pub fn cost(&self) -> usize {
         let cost = |value: &Value| match self[*value].expr {
-            Expr::Map(op, _) => op.cost(),
+            Expr::Map(op, ref operands) => op.cost(self[operands[0]].dtype),
             _ => 1,
         };
         let of_sweep = |sweep: &Sweep| sweep.body.iter().map(cost).sum::<usize>() + 1;

@@ -1,31 +1,24 @@
 //! Describes the NVIDIA GPUs, and says why one cannot be used.
 
-use std::fs;
-
 use outsize_core::{Device, DeviceInfo, Result};
 
 use super::Nvrtc;
 use super::driver::{Card, Driver};
 
-/// Every NVIDIA GPU. Where the driver cannot list them, one entry says why.
-pub fn describe() -> Vec<DeviceInfo> {
+const NVIDIA: u16 = 0x10de;
+
+/// Every NVIDIA GPU. Where the driver cannot list them, one entry says why; `display_vendors`,
+/// the makers on the PCI bus, reveal a card that has no driver at all.
+pub fn describe(display_vendors: &[u16]) -> Vec<DeviceInfo> {
     match Driver::get() {
         Ok(driver) => driver.cards.iter().map(|card| describe_card(driver, card)).collect(),
-        Err(why) if Driver::is_installed() || has_nvidia_card() => {
+        Err(why) if Driver::is_installed() || display_vendors.contains(&NVIDIA) => {
             let mut info = DeviceInfo::new(Device::Cuda(0), "NVIDIA GPU".into());
             info.problem = Some(why.to_string());
             vec![info]
         }
         Err(_) => Vec::new(),
     }
-}
-
-/// Whether the PCI bus shows an NVIDIA display controller. False where the system does not say.
-fn has_nvidia_card() -> bool {
-    fs::read_dir("/sys/bus/pci/devices").into_iter().flatten().flatten().any(|slot| {
-        let read = |name| fs::read_to_string(slot.path().join(name)).unwrap_or_default();
-        read("vendor").starts_with("0x10de") && read("class").starts_with("0x03")
-    })
 }
 
 fn describe_card(driver: &Driver, card: &Card) -> DeviceInfo {

@@ -52,6 +52,8 @@ pub(super) struct Lowering {
     pub better_space: Option<Space>,
     pub takes_reductions: bool,
     evaluation: u64,
+    /// Whether the root is being stored for having been computed before, as all under it was.
+    root_is_recomputed: bool,
     values: HashMap<(usize, Option<Site>), Value>,
     sites: HashMap<usize, usize>,
 }
@@ -67,6 +69,7 @@ impl Lowering {
             better_space: None,
             takes_reductions: true,
             evaluation,
+            root_is_recomputed: false,
             values: HashMap::new(),
             sites: HashMap::new(),
         }
@@ -74,6 +77,7 @@ impl Lowering {
 
     /// The value of a node that this stage must compute itself.
     pub fn root(&mut self, node: &Arc<Node>, at: View) -> Value {
+        self.root_is_recomputed = node.was_inlined_before(self.evaluation);
         self.lower(node, &Site { at, guard: None }, true)
     }
 
@@ -120,7 +124,9 @@ impl Lowering {
             return false;
         }
         let is_repeated = earlier_sites.saturating_mul(cost) > COST_OF_REPEATING;
-        let is_recomputed = cost > COST_OF_STORING && node.was_inlined_before(self.evaluation);
+        let is_recomputed = cost > COST_OF_STORING
+            && !self.root_is_recomputed
+            && node.was_inlined_before(self.evaluation);
         (is_repeated && self.builder.arguments() > MAX_ARGUMENTS)
             || ((is_repeated || is_recomputed) && self.may_store(node))
     }

@@ -61,7 +61,7 @@ impl Weight {
         let below = inputs.iter().map(|input| Self::of(input).cost).fold(0, usize::saturating_add);
         let cost = match operation {
             Operation::Const(_) | Operation::View(_) | Operation::Reshape => below,
-            Operation::Map(op) => below.saturating_add(op.cost()),
+            Operation::Map(op) => below.saturating_add(op.cost(inputs[0].dtype)),
             Operation::Reduce { axes, .. } => {
                 let reduced = inputs[0].shape.iter().zip(axes).filter(|(_, reduced)| **reduced);
                 below.saturating_add(1).saturating_mul(reduced.map(|(extent, _)| extent).product())
@@ -70,11 +70,19 @@ impl Weight {
             Operation::Scan { .. } | Operation::Count | Operation::MatMul => 1,
             _ => below.saturating_add(1),
         };
-        Self { ops: self.ops + 1, cost, ..self }
+        Self { ops: self.ops + ops(operation, inputs), cost, ..self }
     }
 
     fn exceeds(&self, ops: usize, buffers: usize) -> bool {
         self.ops >= ops || self.buffers > buffers
+    }
+}
+
+/// How many ops a node counts as. A costly one makes much code, and kernels compile slowly.
+fn ops(operation: &Operation, inputs: &[Arc<Node>]) -> usize {
+    match operation {
+        Operation::Map(op) => 1 + op.cost(inputs[0].dtype) / 16,
+        _ => 1,
     }
 }
 
@@ -115,7 +123,9 @@ pub(super) fn reachable(roots: &[Arc<Node>]) -> Vec<(Arc<Node>, bool)> {
 /// The exact weight of a graph.
 fn weigh(graph: &[(Arc<Node>, bool)]) -> Weight {
     let own = |node: &Node| match node.state() {
-        State::Pending(_) => Weight { ops: 1, ..Weight::default() },
+        State::Pending(recipe) => {
+            Weight { ops: ops(&recipe.operation, &recipe.inputs), ..Weight::default() }
+        }
         State::Stored(_) => Weight::of(node),
     };
     graph.iter().map(|(node, _)| own(node)).fold(Weight::default(), Weight::plus)
