@@ -225,19 +225,19 @@ impl Writer<'_> {
         };
         let (bins, target) =
             (self.take(Parameter::Bins(output)), self.take(Parameter::Target(output)));
-        let bits = self.take(Quantity::CopyBits);
+        let copies = self.take(Quantity::Copies);
         let open = format!(
             "SHARED_AT_LAUNCH(uint32, counters);
-            const uint32 bins = {bins}, copies = 1 << {bits};
-            uint32* const my_counters = counters + (THREAD & (copies - 1));
-            for (uint32 n = THREAD; n < (bins + 1) * copies; n += THREADS) counters[n] = 0;
+            const uint32 bins = {bins};
+            uint32* const my_counters = counters + (THREAD & ({copies} - 1));
+            for (uint32 n = THREAD; n < (bins + 1) * {copies}; n += THREADS) counters[n] = 0;
             BARRIER;"
         );
         let close = format!(
             "BARRIER;
             for (uint32 bin = THREAD; bin < bins; bin += THREADS) {{
                 uint64 total = 0;
-                for (uint32 n = 0; n < copies; n++) total += counters[bin * copies + ((n + THREAD) & (copies - 1))];
+                for (uint32 n = 0; n < {copies}; n++) total += counters[bin * {copies} + ((n + THREAD) & ({copies} - 1))];
                 if (total) ATOMIC_ADD((uint64*){target} + bin, total);
             }}"
         );

@@ -42,8 +42,8 @@ pub(crate) enum Quantity {
     Chunk,
     Partials,
     Scans,
-    /// The logarithm of how many copies of each counter a block keeps.
-    CopyBits,
+    /// How many copies of each counter a block keeps: a power of two.
+    Copies,
 }
 
 impl From<Quantity> for Parameter {

@@ -130,7 +130,8 @@ impl Writer<'_> {
             let unsigned = unsigned_type(self.program[value].dtype);
             // A spare counter takes what is out of range, since a branch would stall the loads.
             let counter = format!("(({unsigned}){bin} < bins ? (uint32){bin} : bins)");
-            return format!("\nATOMIC_ADD(my_counters + {counter} * copies, 1u);");
+            let copies = self.take(Quantity::Copies);
+            return format!("\nATOMIC_ADD(my_counters + {counter} * (uint32){copies}, 1u);");
         }
         let (bins, target) =
             (self.take(Parameter::Bins(output)), self.take(Parameter::Target(output)));

@@ -11,7 +11,7 @@ pub(super) struct Arguments<'a> {
     pub stage: &'a Stage,
     pub form: &'a Form,
     pub launch: Launch,
-    pub copy_bits: u32,
+    pub copies: usize,
     pub sources: &'a [&'a Buffer],
     pub targets: &'a [&'a mut Buffer],
     pub partials: &'a [Buffer],
@@ -57,7 +57,7 @@ impl Arguments<'_> {
             Quantity::Chunk => launch.chunk,
             Quantity::Partials => launch.partials,
             Quantity::Scans => launch.scans.into(),
-            Quantity::CopyBits => self.copy_bits as usize,
+            Quantity::Copies => self.copies,
         };
         count as i64
     }

@@ -16,7 +16,7 @@ use outsize_core::stage::Output;
 use outsize_core::{Backend, Buffer, Device, Gemm, GpuLimits, Job, Result, error};
 
 use crate::codegen::{MAX_STATE_BYTES, Parameter};
-use crate::plan::{self, Counters, Form, SHARED_BYTES, THREADS};
+use crate::plan::{self, Form, SharedCounters, THREADS};
 use arguments::Arguments;
 use context::Context;
 use cublas::Cublas;
@@ -111,16 +111,14 @@ impl Backend for Cuda {
         let partials =
             folds.map(|_| self.allocate(states * MAX_STATE_BYTES)).collect::<Result<Vec<_>>>()?;
 
-        let (mut copy_bits, mut shared_bytes, mut most_blocks) = (0, 0, grid[0]);
-        if form.counters == Some(Counters::Shared) {
-            copy_bits = (SHARED_BYTES / plan::counter_bytes(bins)).ilog2().min(5);
-            shared_bytes = plan::counter_bytes(bins) << copy_bits;
-            // Every block pays to clear and add up its counters, so there are only as many as fit
-            // at once, unless more are needed to keep each counter within 32 bits.
-            let at_once = self.context.blocks_at_once(kernel.function, THREADS, shared_bytes)?;
+        let shared = count.and(SharedCounters::for_bins(bins));
+        let SharedCounters { copies, bytes: shared_bytes } = shared.unwrap_or_default();
+        let mut most_blocks = grid[0];
+        if shared.is_some() {
+            let each = self.context.blocks_at_once(kernel.function, THREADS, shared_bytes)?;
             let elements = stage.bindings.rows() * stage.bindings.row_len();
-            most_blocks =
-                most_blocks.min((at_once * self.card.multiprocessors).max(elements >> 30));
+            most_blocks = SharedCounters::most_blocks(each * self.card.multiprocessors, elements)
+                .min(most_blocks);
         }
         if let Some(output) = count {
             self.context.clear(targets[output])?;
@@ -131,7 +129,7 @@ impl Backend for Cuda {
                 stage,
                 form: &form,
                 launch,
-                copy_bits,
+                copies,
                 sources: &sources,
                 targets: &targets,
                 partials: &partials,

@@ -4,7 +4,7 @@
 use outsize_core::stage::{Expr, Output, Program};
 use outsize_core::{Layout, Stage};
 
-use super::SHARED_BYTES;
+use super::{Counters, SHARED_BYTES, SharedCounters};
 
 /// The widest load that a thread can make.
 const PACKET_BYTES: usize = 16;
@@ -27,13 +27,6 @@ pub(crate) enum Step {
     Aligned,
     One,
     Any,
-}
-
-/// Where a block keeps a histogram's counters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Counters {
-    Shared,
-    Global,
 }
 
 /// Loads that run along another axis than the stores pass through square tiles in shared memory.
@@ -103,7 +96,7 @@ impl Form {
             _ => Step::Any,
         };
         let steps = |layout| (0..extents.len()).map(|along| step(layout, along)).collect();
-        let fits_shared = counter_bytes(bins) <= SHARED_BYTES;
+        let fits_shared = SharedCounters::for_bins(bins).is_some();
         Self {
             index_bits: index_bits(stage),
             rank: extents.len(),
@@ -145,11 +138,6 @@ impl Form {
             _ => 1,
         }
     }
-}
-
-/// The bytes of one copy of a block's counters, with the spare one.
-pub(crate) fn counter_bytes(bins: usize) -> usize {
-    (bins + 1) * size_of::<u32>()
 }
 
 pub(super) fn has_scan(program: &Program) -> bool {
