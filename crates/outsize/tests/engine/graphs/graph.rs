@@ -5,6 +5,7 @@ use std::fmt;
 use fastrand::Rng;
 use outsize::testing::record_stages;
 use outsize::{Array, Device, Result};
+use outsize_core::Stage;
 
 use crate::oracle::{Tensor, Value};
 
@@ -107,14 +108,10 @@ impl Graph {
         is_worthwhile.then(|| self.push(text, expected, Box::new(move |earlier, _| build(earlier))))
     }
 
-    /// Every step's array, with the outputs evaluated.
-    pub fn run(&self, device: Device) -> Result<Vec<Array>, String> {
-        let mut arrays = Vec::new();
-        for (id, step) in self.steps.iter().enumerate() {
-            let array = (step.build)(&arrays, device);
-            let array = if step.is_eager { array.and_then(|array| array.eval()) } else { array };
-            arrays.push(array.map_err(|why| format!("v{id} failed: {why}"))?);
-        }
+    /// Every step's array, with the outputs evaluated, and the stages that this took.
+    pub fn run(&self, device: Device) -> Result<(Vec<Array>, Vec<Stage>), String> {
+        let (arrays, early_stages) = record_stages(|| self.build(device));
+        let arrays = arrays?;
         let pending = self.outputs.iter().map(|&id| &arrays[id]).filter(|x| x.device().is_none());
         let pending: Vec<_> = pending.collect();
         let (outcome, stages) = record_stages(|| outsize::eval(pending.iter().copied()));
@@ -123,12 +120,22 @@ impl Graph {
         if !stages.is_empty() && pending.iter().all(|array| array.device() != Some(device)) {
             return Err("no output is on that device".into());
         }
+        Ok((arrays, [early_stages, stages].concat()))
+    }
+
+    fn build(&self, device: Device) -> Result<Vec<Array>, String> {
+        let mut arrays = Vec::new();
+        for (id, step) in self.steps.iter().enumerate() {
+            let array = (step.build)(&arrays, device);
+            let array = if step.is_eager { array.and_then(|array| array.eval()) } else { array };
+            arrays.push(array.map_err(|why| format!("v{id} failed: {why}"))?);
+        }
         Ok(arrays)
     }
 
     /// Compares the outputs. If one is wrong, also says which is the first wrong step.
     pub fn check(&self, device: Device) -> Result<(), String> {
-        let arrays = self.run(device)?;
+        let (arrays, _) = self.run(device)?;
         let fault = |id: Id| match Tensor::from_array(&arrays[id]) {
             Ok(actual) => {
                 let difference = self[id].difference(&actual)?;

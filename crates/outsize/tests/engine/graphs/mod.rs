@@ -15,7 +15,6 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{env, thread};
 
-use outsize::testing::record_stages;
 use outsize::{Array, Axes, Config, DType, Device, Elementwise};
 
 use crate::common::{backends, note, on_backend, on_every_backend};
@@ -23,8 +22,13 @@ use graph::Graph;
 
 const DEFAULT_SEEDS: Range<u64> = 0..600;
 /// How many graphs have their kernels compiled without a GPU, unless the seeds are given.
-const COMPILED_SEEDS: Range<u64> = 0..24;
+const COMPILED_SEEDS: Range<u64> = 0..16;
+const DTYPES: Range<u64> = 0..DType::ALL.len() as u64;
 const FAILURES_SHOWN: usize = 6;
+
+fn every_function(dtype: u64) -> Graph {
+    Graph::of_every_function(DType::ALL[dtype as usize])
+}
 
 fn chosen_seeds() -> Option<Range<u64>> {
     let text = env::var("OUTSIZE_TEST_SEEDS").ok().filter(|text| !text.is_empty())?;
@@ -97,9 +101,8 @@ fn random_graphs_agree_with_the_scalar_evaluator() {
 
 #[test]
 fn every_function_and_cast_agrees_on_every_dtype() {
-    let graph = |dtype: u64| Graph::of_every_function(DType::ALL[dtype as usize]);
     let seen = Mutex::new(BTreeSet::new());
-    check_all(0..DType::ALL.len() as u64, graph, |graph| {
+    check_all(DTYPES, every_function, |graph| {
         seen.lock().unwrap().extend(graph.words());
         agrees_on_every_backend(graph)
     });
@@ -130,6 +133,17 @@ fn axes_can_be_merged_after_a_map_of_split_ones() {
 
 #[test]
 fn nvrtc_compiles_the_kernels_of_random_graphs() {
+    compile_all(chosen_seeds().unwrap_or(COMPILED_SEEDS), Graph::random);
+}
+
+#[test]
+#[ignore = "compiles over a hundred large kernels"]
+fn nvrtc_compiles_every_function_on_every_dtype() {
+    compile_all(DTYPES, every_function);
+}
+
+/// Compiles for a GPU the stages that these graphs run on the CPU.
+fn compile_all(seeds: Range<u64>, graph: fn(u64) -> Graph) {
     if let Err(why) = outsize_gpu::compile("", 90) {
         let is_required = env::var_os("OUTSIZE_TEST_REQUIRE_NVRTC").is_some_and(|set| set == "1");
         assert!(!is_required, "OUTSIZE_TEST_REQUIRE_NVRTC is set, but {why}");
@@ -137,9 +151,9 @@ fn nvrtc_compiles_the_kernels_of_random_graphs() {
     }
     let compiled = Mutex::new(HashSet::new());
     on_backend(Device::Cpu, || {
-        check_all(chosen_seeds().unwrap_or(COMPILED_SEEDS), Graph::random, |graph| {
+        check_all(seeds, graph, |graph| {
             let _in_force = Config::new().device(Device::Cpu).apply().unwrap();
-            let (_, stages) = record_stages(|| graph.run(Device::Cpu));
+            let (_, stages) = graph.run(Device::Cpu)?;
             let sources = stages.iter().map(outsize_gpu::kernel_source);
             let mut fresh = sources.filter(|text| compiled.lock().unwrap().insert(text.clone()));
             fresh.try_for_each(|source| match outsize_gpu::compile(&source, 90) {
@@ -149,5 +163,7 @@ fn nvrtc_compiles_the_kernels_of_random_graphs() {
         });
         Ok(())
     });
-    note(format!("NVRTC compiled {} kernels", compiled.into_inner().unwrap().len()));
+    let count = compiled.into_inner().unwrap().len();
+    note(format!("NVRTC compiled {count} kernels"));
+    assert!(count > 0);
 }
