@@ -5,7 +5,9 @@ use crate::Layout;
 /// `source index = start + A · index`, where each axis of the view walks at most one axis of the
 /// source. That covers slices, transposes, broadcasts, and reshapes that split an axis.
 ///
-/// An axis of extent 1 walks nothing, so equal views compare equal and steps cannot overflow.
+/// An axis of extent 1 walks nothing, so equal views compare equal. A view of one part of a
+/// concatenation starts outside that part, maybe very far; the arithmetic wraps, and so is still
+/// right for the elements that are inside.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct View {
     /// The source index of the view's first element.
@@ -78,12 +80,12 @@ impl View {
         let mut start = inner.start.clone();
         for (first, walk) in self.start.iter().zip(&inner.walks) {
             if let Some((axis, step)) = *walk {
-                start[axis] += first * step;
+                start[axis] = start[axis].wrapping_add(first.wrapping_mul(step));
             }
         }
         let follow = |walk: &Option<(usize, isize)>| {
             let (axis, step) = (*walk)?;
-            inner.walks[axis].map(|(source, inner_step)| (source, step * inner_step))
+            inner.walks[axis].map(|(source, inner_step)| (source, step.wrapping_mul(inner_step)))
         };
         Self { start, walks: self.walks.iter().map(follow).collect() }
     }
@@ -91,16 +93,16 @@ impl View {
     /// The same view, starting `by` further along one axis of the source.
     pub fn shifted(&self, axis: usize, by: isize) -> Self {
         let mut view = self.clone();
-        view.start[axis] += by;
+        view.start[axis] = view.start[axis].wrapping_add(by);
         view
     }
 
     /// Where the view's elements lie, given where the source's do.
     pub fn locate(&self, source: &Layout) -> Layout {
-        let skipped: isize = self.start.iter().zip(&source.strides).map(|(i, s)| i * s).sum();
-        let stride = |(axis, step): (usize, isize)| step * source.strides[axis];
+        let skipped = self.start.iter().zip(&source.strides).map(|(&i, &s)| i.wrapping_mul(s));
+        let stride = |(axis, step): (usize, isize)| step.wrapping_mul(source.strides[axis]);
         Layout {
-            offset: source.offset + skipped,
+            offset: skipped.fold(source.offset, isize::wrapping_add),
             strides: self.walks.iter().map(|walk| walk.map_or(0, stride)).collect(),
         }
     }

@@ -29,6 +29,12 @@ pub(crate) fn run<R>(
     }
 }
 
+/// The bytes of memory that a stage can count on: the named device's, or else the host's.
+pub(crate) fn capacity() -> usize {
+    let named = config::device().and_then(devices::open).ok().flatten();
+    named.unwrap_or(outsize_cpu::backend()).capacity()
+}
+
 /// The GPU that holds most of the input, or else the first one if the work pays for the journey.
 fn best_gpu(sources: &[Arc<Storage>], work: usize) -> Option<&'static dyn Backend> {
     let bytes_missing = |device: Device| -> usize {

@@ -9,7 +9,6 @@ use crate::{DType, Layout, Literal, Op};
 #[derive(Clone, Debug, Default)]
 pub struct Builder {
     exprs: Vec<(Expr, DType)>,
-    /// For each value, how many sweeps must end before it can be computed.
     sweeps_needed: Vec<usize>,
     known: HashMap<(Expr, DType), Value>,
     outputs: Vec<Output>,
@@ -39,14 +38,17 @@ impl Builder {
         self.exprs[value.0].1
     }
 
-    /// Whether a value is, or depends on, a reduction.
-    pub fn awaits_reduction(&self, value: Value) -> bool {
-        self.sweeps_needed[value.0] > 0
+    /// How many sweeps must end before a value can be computed: 0 if it awaits no reduction.
+    pub fn sweeps_needed(&self, value: Value) -> usize {
+        self.sweeps_needed[value.0]
     }
 
-    /// How many layouts and scalars a kernel would be passed.
+    /// At most how many 64-bit numbers its layouts and scalars would add to a kernel's arguments.
     pub fn arguments(&self) -> usize {
-        self.layouts.len() + self.scalars.len()
+        let moving = |layout: &Layout| layout.strides.iter().filter(|&&step| step != 0).count();
+        let of_layouts: usize = self.layouts.iter().map(|layout| 2 + moving(layout)).sum();
+        of_layouts
+            + self.scalars.iter().map(|scalar| scalar.bytes().len().div_ceil(8)).sum::<usize>()
     }
 
     /// See [`Expr::Constant`].

@@ -213,6 +213,11 @@ impl Program {
         }
     }
 
+    /// Which output is the [`Output::Count`], if there is one.
+    pub fn count_output(&self) -> Option<usize> {
+        self.outputs.iter().position(|output| matches!(output, Output::Count { .. }))
+    }
+
     /// Rough time per element, an addition being 1.
     pub fn cost(&self) -> usize {
         let cost = |value: &Value| match self[*value].expr {

@@ -219,7 +219,7 @@ impl Writer<'_> {
     /// What a block does before and after its work to keep a histogram in shared memory. Threads
     /// of a warp use different copies of each counter, in different banks.
     fn counters(&mut self) -> (String, String) {
-        let count = self.program.outputs.iter().position(|out| matches!(out, Output::Count { .. }));
+        let count = self.program.count_output();
         let (Some(output), Some(Counters::Shared)) = (count, self.form.counters) else {
             return Default::default();
         };

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use outsize_core::{Buffer, DType, Gemm, Matrices, Result, bail};
 
 use super::context::{Context, address};
-use super::locate::{self, Wanted};
+use super::locate::{Loaded, Wanted};
 
 pub(super) const LIBRARY: Wanted = Wanted {
     title: "cuBLAS",
@@ -46,10 +46,9 @@ pub(super) struct Cublas {
 }
 
 impl Cublas {
-    pub fn start(context: &'static Context, driver_major: u32) -> Result<Self> {
+    pub fn start(context: &'static Context, library: &Loaded) -> Result<Self> {
         type Create = unsafe extern "C" fn(*mut Handle) -> c_int;
         type Set<T> = unsafe extern "C" fn(Handle, T) -> c_int;
-        let library = locate::load(&LIBRARY, Some(driver_major))?;
         context.release_spare_memory()?;
         let (stream, mut handle) = (context.enter()?, 0);
         // SAFETY: the types are those of cublas_api.h, and the stream outlives the handle.

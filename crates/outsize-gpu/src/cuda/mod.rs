@@ -9,10 +9,9 @@ mod locate;
 mod nvrtc;
 mod probe;
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use outsize_core::counters::{BYTES_DOWNLOADED, BYTES_UPLOADED, GPU_LAUNCHES};
-use outsize_core::stage::Output;
 use outsize_core::{Backend, Buffer, Device, Gemm, GpuLimits, Job, Result, error};
 
 use crate::codegen::{MAX_STATE_BYTES, Parameter};
@@ -22,16 +21,17 @@ use context::Context;
 use cublas::Cublas;
 use driver::{Card, Driver};
 use kernels::Kernels;
+use locate::Loaded;
 pub(crate) use nvrtc::Nvrtc;
 pub use probe::describe;
 
 /// The backend for the GPU with this number, started on first use.
 pub fn backend(ordinal: usize) -> Result<&'static dyn Backend> {
-    static STARTED: OnceLock<Vec<OnceLock<Result<Cuda>>>> = OnceLock::new();
+    static STARTED: OnceLock<Vec<Retried<Cuda>>> = OnceLock::new();
     let unavailable =
         |why| error!(Device, "device {} is not available: {why}", Device::Cuda(ordinal));
     let driver = Driver::get().map_err(unavailable)?;
-    let started = STARTED.get_or_init(|| driver.cards.iter().map(|_| OnceLock::new()).collect());
+    let started = STARTED.get_or_init(|| driver.cards.iter().map(|_| Retried::new()).collect());
     let Some(slot) = started.get(ordinal) else {
         let count = started.len();
         return Err(unavailable(error!(
@@ -39,9 +39,26 @@ pub fn backend(ordinal: usize) -> Result<&'static dyn Backend> {
             "this machine has {count} NVIDIA GPU(s), numbered from 0"
         )));
     };
-    match slot.get_or_init(|| Cuda::start(driver, &driver.cards[ordinal])) {
-        Ok(cuda) => Ok(cuda),
-        Err(why) => Err(unavailable(why.clone())),
+    Ok(slot.get(|| Cuda::start(driver, &driver.cards[ordinal])).map_err(unavailable)?)
+}
+
+/// Something that is started once. A failure is not kept: the GPU may only have been full.
+struct Retried<T> {
+    value: OnceLock<T>,
+    starting: Mutex<()>,
+}
+
+impl<T> Retried<T> {
+    fn new() -> Self {
+        Self { value: OnceLock::new(), starting: Mutex::new(()) }
+    }
+
+    fn get(&self, start: impl FnOnce() -> Result<T>) -> Result<&T> {
+        let _alone = self.starting.lock().unwrap_or_else(PoisonError::into_inner);
+        match self.value.get() {
+            Some(value) => Ok(value),
+            None => start().map(|value| self.value.get_or_init(|| value)),
+        }
     }
 }
 
@@ -50,23 +67,31 @@ struct Cuda {
     context: &'static Context,
     kernels: Kernels,
     driver_major: u32,
-    cublas: OnceLock<Result<Cublas>>,
+    cublas_library: OnceLock<Result<Loaded>>,
+    cublas: Retried<Cublas>,
 }
 
 impl Cuda {
     fn start(driver: &Driver, card: &'static Card) -> Result<Self> {
         let kernels = Kernels::new(probe::compiler_for(driver, card)?, card.capability());
         let context = Context::start(card)?;
-        Ok(Self { card, context, kernels, driver_major: driver.version.0, cublas: OnceLock::new() })
+        Ok(Self {
+            card,
+            context,
+            kernels,
+            driver_major: driver.version.0,
+            cublas_library: OnceLock::new(),
+            cublas: Retried::new(),
+        })
     }
 
-    fn cublas(&self) -> Result<&Cublas> {
-        let started = self.cublas.get_or_init(|| {
-            Cublas::start(self.context, self.driver_major).inspect_err(|why| {
+    fn cublas_library(&self) -> Result<&Loaded> {
+        let loaded = self.cublas_library.get_or_init(|| {
+            locate::load(&cublas::LIBRARY, Some(self.driver_major)).inspect_err(|why| {
                 eprintln!("outsize: matrix products will run on the CPU: {why}");
             })
         });
-        started.as_ref().map_err(Clone::clone)
+        loaded.as_ref().map_err(Clone::clone)
     }
 }
 
@@ -95,8 +120,7 @@ impl Backend for Cuda {
 
     fn run(&self, job: Job<'_>) -> Result<()> {
         let (stage, sources, mut targets) = job.into_parts();
-        let count =
-            stage.program.outputs.iter().position(|out| matches!(out, Output::Count { .. }));
+        let count = stage.program.count_output();
         let bins = count.map_or(0, |output| targets[output].size() / size_of::<i64>());
         let form = Form::choose(stage, bins);
         let kernel = self.kernels.get(self.context, &stage.program, &form)?;
@@ -144,12 +168,12 @@ impl Backend for Cuda {
     }
 
     fn has_gemm(&self) -> bool {
-        self.cublas().is_ok()
+        self.cublas_library().is_ok()
     }
 
     fn gemm(&self, gemm: Gemm<'_>) -> Result<()> {
         GPU_LAUNCHES.add(1);
-        self.cublas()?.gemm(&gemm)
+        self.cublas.get(|| Cublas::start(self.context, self.cublas_library()?))?.gemm(&gemm)
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -74,7 +74,7 @@ impl Form {
         let Stage { program, bindings } = stage;
         let (extents, outer_rank) = (&bindings.extents, bindings.outer_rank);
         let accesses = accesses(stage);
-        let has_count = program.outputs.iter().any(|out| matches!(out, Output::Count { .. }));
+        let has_count = program.count_output().is_some();
         let is_map = !has_count && !has_folds(program) && outer_rank == 0;
 
         let tiles = is_map.then(|| tiles(&accesses, extents)).flatten();

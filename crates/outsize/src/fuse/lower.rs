@@ -1,23 +1,18 @@
-//! Turns nodes into a stage's values, pushing views down to the leaves, and decides which nodes
+//! Turns nodes into a stage's values, pushing views down to the leaves, and notes the nodes that
 //! must be stored first instead.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use outsize_core::stage::{Builder, Fold, Value};
 use outsize_core::{Layout, Literal, Op, View};
 
+use super::policy::{self, Policy};
 use super::space::Space;
 use super::{FEW_PARTS, MAX_ARGUMENTS};
 use crate::graph::{Node, Operation, Recipe, State};
 use crate::store::Storage;
-
-/// Additions per element that cost about as much as storing it and reading it back.
-const COST_OF_STORING: usize = 16;
-/// Additions per element that may be spent again because a node is read through several views.
-const COST_OF_REPEATING: usize = 64;
-/// Below this many elements, another launch costs more than any repeated work.
-const SMALL_STAGE: usize = 1 << 16;
 
 /// Where a node is read.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -51,15 +46,16 @@ pub(super) struct Lowering {
     /// A space in which the first reduction that did not fit would have.
     pub better_space: Option<Space>,
     pub takes_reductions: bool,
-    evaluation: u64,
+    policy: Policy,
     /// Whether the root is being stored for having been computed before, as all under it was.
     root_is_recomputed: bool,
     values: HashMap<(usize, Option<Site>), Value>,
-    sites: HashMap<usize, usize>,
+    /// How many views each node has been read through.
+    views: HashMap<usize, usize>,
 }
 
 impl Lowering {
-    pub fn new(space: Space, evaluation: u64) -> Self {
+    pub fn new(space: Space, policy: Policy) -> Self {
         Self {
             space,
             builder: Builder::default(),
@@ -68,16 +64,16 @@ impl Lowering {
             needs: Vec::new(),
             better_space: None,
             takes_reductions: true,
-            evaluation,
+            policy,
             root_is_recomputed: false,
             values: HashMap::new(),
-            sites: HashMap::new(),
+            views: HashMap::new(),
         }
     }
 
     /// The value of a node that this stage must compute itself.
     pub fn root(&mut self, node: &Arc<Node>, at: View) -> Value {
-        self.root_is_recomputed = node.was_inlined_before(self.evaluation);
+        self.root_is_recomputed = node.first_inlined().is_some();
         self.lower(node, &Site { at, guard: None }, true)
     }
 
@@ -92,7 +88,8 @@ impl Lowering {
 
     fn lower(&mut self, node: &Arc<Node>, site: &Site, is_root: bool) -> Value {
         let (address, state) = (Arc::as_ptr(node) as usize, node.state());
-        let is_uniform = matches!(&state, State::Pending(recipe) if matches!(recipe.operation, Operation::Const(_)));
+        let is_const = |recipe: &Recipe| matches!(recipe.operation, Operation::Const(_));
+        let is_uniform = matches!(&state, State::Pending(recipe) if is_const(recipe));
         let key = (address, (!is_uniform).then(|| site.clone()));
         if let Some(&value) = self.values.get(&key) {
             return value;
@@ -102,38 +99,40 @@ impl Lowering {
                 let source = self.source(storage);
                 self.builder.load(source, node.dtype, site.layout(&node.shape), site.guard)
             }
-            State::Pending(recipe) => {
-                let sites = self.sites.entry(address).or_default();
-                let earlier_sites = std::mem::replace(sites, *sites + 1);
-                if !is_root && self.is_better_stored(node, &recipe, earlier_sites) {
-                    self.need(node)
-                } else {
-                    self.inlined.push((node.clone(), recipe.clone()));
-                    self.compute(node, &recipe, site)
-                }
-            }
+            State::Pending(recipe) if is_root => self.compute(node, &recipe, site),
+            State::Pending(recipe) => self.compute_or_need(node, &recipe, site),
         };
         self.values.insert(key, value);
         value
     }
 
-    /// Whether storing a node beats computing it again, in this stage or after an earlier one.
-    fn is_better_stored(&self, node: &Node, recipe: &Recipe, earlier_sites: usize) -> bool {
-        let cost = recipe.weight.cost;
+    fn compute_or_need(&mut self, node: &Arc<Node>, recipe: &Arc<Recipe>, site: &Site) -> Value {
         if matches!(recipe.operation, Operation::View(_) | Operation::Reshape) {
-            return false;
+            return self.compute(node, recipe, site);
         }
-        let is_repeated = earlier_sites.saturating_mul(cost) > COST_OF_REPEATING;
-        let is_recomputed = cost > COST_OF_STORING
-            && !self.root_is_recomputed
-            && node.was_inlined_before(self.evaluation);
-        (is_repeated && self.builder.arguments() > MAX_ARGUMENTS)
+        let views = self.views.entry(Arc::as_ptr(node) as usize).or_default();
+        let is_repeated = policy::is_read_too_often(recipe, std::mem::replace(views, *views + 1));
+        let is_recomputed = !self.root_is_recomputed && self.policy.is_recomputed(node, recipe);
+        if (is_repeated && self.is_full())
             || ((is_repeated || is_recomputed) && self.may_store(node))
+        {
+            return self.need(node);
+        }
+        let value = self.compute(node, recipe, site);
+        let is_too_deep = policy::is_too_deep(self.builder.sweeps_needed(value));
+        if is_too_deep && !self.space.is_per_row(&site.at) && self.may_store(node) {
+            return self.need(node);
+        }
+        value
     }
 
-    /// Whether a node is cheap to store, and this stage reads a fair part of it.
+    /// Whether a kernel could not be passed much more.
+    pub fn is_full(&self) -> bool {
+        self.builder.arguments() > MAX_ARGUMENTS
+    }
+
     fn may_store(&self, node: &Node) -> bool {
-        node.size() / 4 <= self.space.size() && node.is_cheap_to_store()
+        self.policy.may_store(node, &self.space)
     }
 
     /// Voids the stage, and returns a stand-in so that lowering can go on to find other needs.
@@ -149,7 +148,8 @@ impl Lowering {
         })
     }
 
-    fn compute(&mut self, node: &Arc<Node>, recipe: &Recipe, site: &Site) -> Value {
+    fn compute(&mut self, node: &Arc<Node>, recipe: &Arc<Recipe>, site: &Site) -> Value {
+        self.inlined.push((node.clone(), recipe.clone()));
         let inputs = recipe.inputs.as_slice();
         match &recipe.operation {
             Operation::Const(literal) => self.builder.scalar(*literal),
@@ -188,10 +188,8 @@ impl Lowering {
         let Some(recipe) = input.recipe().filter(|_| ignored(&below) > ignored(site)) else {
             return value;
         };
-        let needs_a_sweep = self.builder.awaits_reduction(value) && !self.space.can_revisit_rows();
-        let is_wasteful = recipe.weight.cost > COST_OF_STORING
-            && self.space.repeats(&below.at) >= 8
-            && self.space.size() >= SMALL_STAGE;
+        let needs_a_sweep = self.builder.sweeps_needed(value) > 0 && !self.space.can_revisit_rows();
+        let is_wasteful = policy::is_wasteful(&recipe, &self.space, &below.at);
         if needs_a_sweep
             || ((is_wasteful || self.needs.len() > needs_before) && self.may_store(input))
         {
@@ -225,8 +223,10 @@ impl Lowering {
             let start = std::mem::replace(end, *end + part.shape[axis] as isize);
             Some((part, start..*end))
         });
+        // Under a guard, the span takes in positions that are never read, and may have wrapped.
+        let is_reached = |at: &Range<isize>| at.start <= *span.end() && at.end > *span.start();
         let read: Vec<_> =
-            placed.filter(|(_, at)| at.start <= *span.end() && at.end > *span.start()).collect();
+            placed.filter(|(_, at)| site.guard.is_some() || is_reached(at)).collect();
         if read.len() > FEW_PARTS {
             return self.need(node);
         }

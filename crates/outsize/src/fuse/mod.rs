@@ -3,6 +3,7 @@
 //! Each function here either returns a stage or names the nodes that must be stored first.
 
 mod lower;
+mod policy;
 mod space;
 
 use std::sync::Arc;
@@ -12,14 +13,15 @@ use outsize_core::{Layout, Stage, View};
 use crate::graph::{Node, Operation, Recipe};
 use crate::store::Storage;
 use lower::Lowering;
+pub(crate) use policy::Policy;
 use space::Space;
 
 /// A concatenation of more parts than this is written part by part.
 pub(crate) const FEW_PARTS: usize = 8;
 /// How many results may share a pass.
 pub(crate) const MAX_OUTPUTS: usize = 8;
-/// How many layouts and scalars a stage may have before it stops growing by choice.
-const MAX_ARGUMENTS: usize = 192;
+/// How many numbers a stage may be passed before it stops growing by choice. Older GPUs take 512.
+const MAX_ARGUMENTS: usize = 320;
 
 /// Nodes to store before trying again.
 pub(crate) type Needs = Vec<Arc<Node>>;
@@ -35,16 +37,16 @@ pub(crate) struct Fused {
 }
 
 /// A stage that writes the elements of `node` to the positions that `target` gives.
-pub(crate) fn write(node: &Arc<Node>, target: &Layout, evaluation: u64) -> Result<Fused, Needs> {
-    Draft::storing(node, target, evaluation).map(Draft::finish)
+pub(crate) fn write(node: &Arc<Node>, target: &Layout, policy: Policy) -> Result<Fused, Needs> {
+    Draft::storing(node, target, policy).map(Draft::finish)
 }
 
 /// One stage that computes as many of `roots` as can share a pass. Neither they nor the list are
 /// empty.
-pub(crate) fn compute(roots: &[(Arc<Node>, Arc<Recipe>)], evaluation: u64) -> Result<Fused, Needs> {
+pub(crate) fn compute(roots: &[(Arc<Node>, Arc<Recipe>)], policy: Policy) -> Result<Fused, Needs> {
     let (mut drafts, mut needs) = (Vec::new(), Vec::new());
     for (position, (node, recipe)) in roots.iter().enumerate() {
-        match Draft::computing(node, recipe, evaluation) {
+        match Draft::computing(node, recipe, policy) {
             Ok(draft) => drafts.push((position, draft)),
             Err(more) => needs.extend(more),
         }
@@ -73,18 +75,18 @@ struct Draft {
 }
 
 impl Draft {
-    fn new(space: Space, evaluation: u64) -> Self {
-        let lowering = Lowering::new(space, evaluation);
+    fn new(space: Space, policy: Policy) -> Self {
+        let lowering = Lowering::new(space, policy);
         Self { lowering, results: Vec::new(), has_reduction: false, has_count: false }
     }
 
     /// Tries the node's own shape as the space, then the one that its first reduction asks for.
-    fn storing(node: &Arc<Node>, target: &Layout, evaluation: u64) -> Result<Self, Needs> {
-        let mut draft = Self::new(Space::one_row(&node.shape), evaluation);
-        draft.add_store(node, target);
+    fn storing(node: &Arc<Node>, target: &Layout, policy: Policy) -> Result<Self, Needs> {
+        let mut draft = Self::new(Space::one_row(&node.shape), policy);
+        draft.add_store(node, target).expect("a node fits its own shape");
         if let Some(space) = draft.lowering.better_space.take() {
-            let mut better = Self::new(space, evaluation);
-            better.add_store(node, target);
+            let mut better = Self::new(space, policy);
+            better.add_store(node, target).expect("that space holds the same result");
             // A space that suits a reduction further down may not suit the node's own.
             if !better.lowering.needs.iter().any(|need| Arc::ptr_eq(need, node)) {
                 draft = better;
@@ -93,11 +95,11 @@ impl Draft {
         draft.checked()
     }
 
-    fn computing(node: &Arc<Node>, recipe: &Recipe, evaluation: u64) -> Result<Self, Needs> {
+    fn computing(node: &Arc<Node>, recipe: &Recipe, policy: Policy) -> Result<Self, Needs> {
         match recipe.operation {
             Operation::Scan { fold, axis } => {
                 let inner = (0..node.shape.len()).map(|other| other == axis).collect();
-                let mut draft = Self::new(Space { extents: node.shape.clone(), inner }, evaluation);
+                let mut draft = Self::new(Space { extents: node.shape.clone(), inner }, policy);
                 draft.lowering.takes_reductions = false;
                 let at = View::identity(&node.shape);
                 let value = draft.lowering.input(&recipe.inputs[0], at);
@@ -106,18 +108,18 @@ impl Draft {
                 draft.checked()
             }
             Operation::Count => {
-                let mut draft = Self::new(Space::one_row(&recipe.inputs[0].shape), evaluation);
-                draft.add_count(node, &recipe.inputs[0]);
+                let mut draft = Self::new(Space::one_row(&recipe.inputs[0].shape), policy);
+                draft.add_count(node, &recipe.inputs[0]).expect("a node fits its own shape");
                 draft.checked()
             }
-            _ => Self::storing(node, &Layout::dense(&node.shape), evaluation),
+            _ => Self::storing(node, &Layout::dense(&node.shape), policy),
         }
     }
 
     /// This stage with one more output, if it fits the space and needs nothing else.
     fn joined(&self, node: &Arc<Node>, recipe: &Recipe) -> Option<Self> {
         let is_scan = !self.lowering.takes_reductions;
-        if is_scan || self.lowering.builder.arguments() > MAX_ARGUMENTS {
+        if is_scan || self.lowering.is_full() {
             return None;
         }
         let mut draft = self.clone();
@@ -136,7 +138,7 @@ impl Draft {
         let layout = at.locate(target);
         let value = self.lowering.root(node, at);
         self.lowering.builder.store(value, layout);
-        self.has_reduction |= self.lowering.builder.awaits_reduction(value);
+        self.has_reduction |= self.lowering.builder.sweeps_needed(value) > 0;
         self.results.push(node.clone());
         Some(())
     }

@@ -15,12 +15,12 @@ pub(super) struct Space {
 }
 
 /// The extents that are more than 1, with their axes.
-pub(super) fn long_axes(extents: &[usize]) -> impl Iterator<Item = (usize, usize)> + Clone {
+fn long_axes(extents: &[usize]) -> impl Iterator<Item = (usize, usize)> + Clone {
     extents.iter().copied().enumerate().filter(|(_, extent)| *extent > 1)
 }
 
 /// Pairs off two lists of axes, if their extents are the same.
-pub(super) fn pair(
+fn pair(
     these: impl Iterator<Item = (usize, usize)> + Clone,
     those: impl Iterator<Item = (usize, usize)> + Clone,
 ) -> Option<Vec<(usize, usize)>> {

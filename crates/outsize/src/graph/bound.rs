@@ -10,7 +10,7 @@ use std::sync::Arc;
 use outsize_core::{ErrorKind, Result};
 
 use super::{Node, Operation, State};
-use crate::run;
+use crate::{place, run};
 
 /// Past these, whatever is cheap to store is evaluated.
 const SOFT_OPS: usize = 128;
@@ -20,6 +20,8 @@ const HARD_OPS: usize = 384;
 const HARD_BUFFERS: usize = 64;
 /// The share of a device's memory that may be held by pending work alone.
 const HELD_SHARE: f64 = 0.25;
+/// The most nodes stored at a soft limit. A long program may keep a name for every step.
+const LOOP_STATES: usize = 4;
 /// Storing a node with so few ops would not shorten the graph.
 const TRIVIAL_OPS: usize = 4;
 
@@ -57,10 +59,14 @@ impl Weight {
     }
 
     /// The weight of a node, given that of its inputs together.
-    pub(super) fn with(self, operation: &Operation, inputs: &[Arc<Node>]) -> Self {
+    pub(super) fn with(self, operation: &Operation, inputs: &[Arc<Node>], shape: &[usize]) -> Self {
         let below = inputs.iter().map(|input| Self::of(input).cost).fold(0, usize::saturating_add);
         let cost = match operation {
-            Operation::Const(_) | Operation::View(_) | Operation::Reshape => below,
+            Operation::Const(_) | Operation::Reshape => below,
+            // What is costly under a broadcast is computed once, and shared by all its readers.
+            Operation::View(_) => {
+                below.div_ceil((shape.iter().product::<usize>() / inputs[0].size().max(1)).max(1))
+            }
             Operation::Map(op) => below.saturating_add(op.cost(inputs[0].dtype)),
             Operation::Reduce { axes, .. } => {
                 let reduced = inputs[0].shape.iter().zip(axes).filter(|(_, reduced)| **reduced);
@@ -88,14 +94,14 @@ fn ops(operation: &Operation, inputs: &[Arc<Node>]) -> usize {
 
 impl Node {
     /// Whether the engine may store this node of its own accord: it is not much larger than what
-    /// it is computed from, or is small beside the machine's memory.
+    /// it is computed from, or is small beside the device's memory.
     pub fn is_cheap_to_store(&self) -> bool {
         let largest_input = Weight::of(self).largest_buffer;
-        self.bytes() <= largest_input.saturating_mul(2).max(outsize_cpu::backend().capacity() / 16)
+        self.bytes() <= largest_input.saturating_mul(2).max(place::capacity() / 16)
     }
 }
 
-/// Every node that `roots` stand on, with whether anything outside that graph refers to it.
+/// Every node that `roots` stand on, nearest first, with whether anything outside that graph refers to it.
 pub(super) fn reachable(roots: &[Arc<Node>]) -> Vec<(Arc<Node>, bool)> {
     let mut edges: HashMap<*const Node, usize> = HashMap::new();
     let mut nodes: Vec<Arc<Node>> = Vec::new();
@@ -169,9 +175,10 @@ fn survey(inputs: &[Arc<Node>]) -> (Weight, Vec<Arc<Node>>) {
     let weight = weigh(&graph);
     let (live, held): (Vec<_>, Vec<_>) = graph.into_iter().partition(|(_, is_live)| *is_live);
 
-    // Live nodes are a loop's state. Storing them all in one pass starts every chain afresh.
+    // The nearest live nodes are a loop's state. Storing them in one pass starts each chain afresh.
     let mut cut: Vec<_> = live.iter().filter_map(|(node, _)| storable(node)).collect();
     cut.retain(|node| node.is_cheap_to_store());
+    cut.truncate(LOOP_STATES);
 
     let stored = held.iter().filter_map(|(node, _)| node.storage());
     let freed: usize = stored.map(|storage| storage.bytes()).sum();

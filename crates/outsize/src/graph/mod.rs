@@ -42,7 +42,7 @@ pub(crate) enum Operation {
     },
     /// How often the integer input holds each position of this node, a vector.
     Count,
-    /// Of float inputs with this node's batch axes.
+    /// Of float inputs whose batch axes broadcast to this node's.
     MatMul,
 }
 
@@ -65,7 +65,6 @@ pub(crate) struct Node {
     pub shape: Vec<usize>,
     pub dtype: DType,
     state: Mutex<State>,
-    /// The first evaluation that computed this node without storing it.
     first_inlined: AtomicU64,
 }
 
@@ -87,7 +86,7 @@ impl Node {
         dtype: DType,
     ) -> Result<Arc<Self>> {
         shape::byte_size(shape, dtype)?;
-        let weight = bound::limit(&inputs)?.with(&operation, &inputs);
+        let weight = bound::limit(&inputs)?.with(&operation, &inputs, shape);
         let is_flat = match operation {
             Operation::Const(_) | Operation::Iota => true,
             Operation::Map(_) | Operation::Cast | Operation::Select | Operation::Reshape => {
@@ -162,7 +161,8 @@ impl Node {
         self.first_inlined.fetch_min(evaluation, Relaxed);
     }
 
-    pub fn was_inlined_before(&self, evaluation: u64) -> bool {
-        self.first_inlined.load(Relaxed) < evaluation
+    /// The first evaluation that computed this node without storing it.
+    pub fn first_inlined(&self) -> Option<u64> {
+        Some(self.first_inlined.load(Relaxed)).filter(|&evaluation| evaluation != u64::MAX)
     }
 }

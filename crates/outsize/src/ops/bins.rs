@@ -2,7 +2,7 @@
 
 use outsize_core::{DType, Literal, Result, bail};
 
-use super::reduce::accumulator;
+use super::dtypes::accumulator;
 use crate::Array;
 use crate::graph::Operation;
 
@@ -20,6 +20,9 @@ impl Bins {
     /// few, so a plain loop is quicker than any stage.
     pub fn new(low: f64, high: f64, len: usize, spacing: DType, dtype: DType) -> Result<Self> {
         let spaced = |value| rounded(value, spacing);
+        if spaced(high - low).is_infinite() {
+            bail!(Overflow, "the range [{low:?}, {high:?}] is too wide for {spacing}");
+        }
         let step = spaced(spaced(high - low) / spaced(len as f64));
         let edge = |bin: usize| {
             let exact = if bin == len { high } else { spaced(spaced(bin as f64) * step) + low };
@@ -27,7 +30,10 @@ impl Bins {
         };
         let edges = tabulate(len.saturating_add(1), dtype, edge)?;
         if !(0..len).all(|bin| edge(bin) < edge(bin + 1)) {
-            bail!(Value, "{dtype} cannot tell apart the edges of {len} bins over [{low}, {high}]");
+            bail!(
+                Value,
+                "{dtype} cannot tell apart the edges of {len} bins over [{low:?}, {high:?}]"
+            );
         }
         let beyond = match dtype {
             DType::Float64 => edge(len).next_up(),

@@ -38,7 +38,15 @@ impl Array {
         dtype: Option<DType>,
     ) -> Result<Self> {
         let (len, first, second) = progression([start.into(), stop.into(), step.into()])?;
-        let dtype = dtype.unwrap_or(first.default_dtype());
+        let dtype = match (dtype, first, second) {
+            (Some(dtype), ..) => dtype,
+            // Unless a narrower dtype was asked for, nothing wraps.
+            (None, Scalar::Int(first), Scalar::Int(second)) => {
+                let last = first + (second - first) * (len.max(1) as i128 - 1);
+                Scalar::Int(last).to_literal(Scalar::Int(first.max(last)).default_dtype())?.dtype()
+            }
+            (None, ..) => DType::Float64,
+        };
         if dtype == DType::Bool && len > 2 {
             bail!(Type, "arange of bool can have at most 2 elements, not {len}");
         }
@@ -107,7 +115,7 @@ fn progression(arguments: [Scalar; 3]) -> Result<(usize, Scalar, Scalar)> {
         bail!(Type, "arange takes real numbers, not complex ones");
     };
     if step == 0.0 || !((stop - start) / step).is_finite() {
-        bail!(Value, "arange from {start} to {stop} in steps of {step} has no length");
+        bail!(Value, "arange from {start:?} to {stop:?} in steps of {step:?} has no length");
     }
     let as_integer = |argument| match argument {
         Scalar::Bool(value) => Some(value.into()),
@@ -122,6 +130,8 @@ fn progression(arguments: [Scalar; 3]) -> Result<(usize, Scalar, Scalar)> {
     };
     match usize::try_from(len.max(0)) {
         Ok(len) => Ok((len, first, second)),
-        Err(_) => bail!(Overflow, "arange from {start} to {stop} in steps of {step} is too long"),
+        Err(_) => {
+            bail!(Overflow, "arange from {start:?} to {stop:?} in steps of {step:?} is too long")
+        }
     }
 }

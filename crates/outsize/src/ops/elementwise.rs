@@ -141,7 +141,7 @@ pub(crate) fn apply(op: Op, operands: &[Operand]) -> Result<Array> {
         [base, Operand::Scalar(exponent)] if op == Op::Pow => {
             power_by_number(&base.conform(&shape, dtype)?, *exponent)?
         }
-        [a, b] if op.is_comparison() && dtypes.iter().all(|dtype| dtype.is_integer()) => {
+        [a, b] if op.is_comparison() && dtypes.iter().all(|dtype| !dtype.is_inexact()) => {
             compare_across_ranges(op, [a, b], dtype)?
         }
         _ => None,
@@ -187,6 +187,10 @@ fn power_by_number(base: &Array, exponent: Scalar) -> Result<Option<Array>> {
 /// Compares integers exactly when no integer dtype holds both: a signed one with a uint64, or an
 /// array with a number beyond its range.
 fn compare_across_ranges(op: Op, pair: [&Operand; 2], promoted: DType) -> Result<Option<Array>> {
+    if let [Operand::Scalar(Scalar::Int(a)), Operand::Scalar(Scalar::Int(b))] = pair {
+        let order = Array::full(&[], a.cmp(b) as i8, None)?;
+        return apply(op, &[order.into(), 0.into()]).map(Some);
+    }
     let is_beyond = |side: &Operand| matches!(side, Operand::Scalar(n) if !n.fits(promoted));
     if pair.into_iter().any(is_beyond) {
         let infinite_if_beyond = |side: &Operand| match side {
@@ -197,7 +201,7 @@ fn compare_across_ranges(op: Op, pair: [&Operand; 2], promoted: DType) -> Result
         };
         return apply(op, &pair.map(infinite_if_beyond)).map(Some);
     }
-    let ([Operand::Array(a), Operand::Array(b)], false) = (pair, promoted.is_integer()) else {
+    let ([Operand::Array(a), Operand::Array(b)], false) = (pair, !promoted.is_inexact()) else {
         return Ok(None);
     };
     // Rounding to float64 cannot confuse a negative number with one that is not.

@@ -69,7 +69,7 @@ impl Array {
             let whose = if given.is_some() { "the range given" } else { "the range of the values" };
             bail!(
                 Value,
-                "a histogram needs a finite, rising range, but {whose} is [{low}, {high}]"
+                "a histogram needs a finite, rising range, but {whose} is [{low:?}, {high:?}]"
             );
         }
         Ok(if low == high { (low - 0.5, high + 0.5) } else { (low, high) })

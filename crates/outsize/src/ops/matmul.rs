@@ -3,7 +3,7 @@
 use outsize_core::shape::{self, Tuple};
 use outsize_core::{DType, Result, error};
 
-use super::reduce::accumulator;
+use super::dtypes::accumulator;
 use crate::Array;
 use crate::graph::Operation;
 
@@ -42,8 +42,7 @@ impl Array {
         } else if !dtype.is_inexact() || m == 1 || n == 1 || streams(&a, n) || streams(&b, m) {
             sum_of_products(&a, &b)?
         } else {
-            let factors = [a.broadcast_to(&batched(&[m, k]))?, b.broadcast_to(&batched(&[k, n]))?];
-            Self::pending(Operation::MatMul, &factors, &batched(&[m, n]), dtype)?
+            Self::pending(Operation::MatMul, [&a, &b], &batched(&[m, n]), dtype)?
         };
         let kept = [(self.ndim() > 1).then_some(m), (other.ndim() > 1).then_some(n)];
         product.reshaped(&batched(&kept.into_iter().flatten().collect::<Vec<_>>()))

@@ -1,8 +1,10 @@
 //! The public operations, each composed from the graph's few primitives.
 
 mod assign;
+mod axes;
 mod bins;
 mod creation;
+mod dtypes;
 mod elementwise;
 mod histogram;
 mod index;
@@ -15,8 +17,8 @@ mod round;
 mod scan;
 mod views;
 
+pub use axes::Axes;
 pub use elementwise::Elementwise;
 pub use index::Index;
 pub use random::Rng;
-pub use reduce::Axes;
 pub use scan::Running;

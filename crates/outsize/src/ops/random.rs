@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 
 use outsize_core::{DType, Kind, Op, Result, bail, shape};
 
+use super::dtypes::accumulator;
 use super::elementwise::apply;
-use super::reduce::accumulator;
 use crate::{Array, Operand};
 
 /// A Philox4x32-10 generator. Each draw continues the stream where the last one ended. The stream

@@ -3,7 +3,7 @@
 use outsize_core::stage::Fold;
 use outsize_core::{DType, Result, shape};
 
-use super::reduce::{accumulator, total_dtype};
+use super::dtypes::{accumulator, total_dtype};
 use crate::Array;
 use crate::graph::Operation;
 

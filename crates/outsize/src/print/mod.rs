@@ -7,12 +7,15 @@ mod scalar;
 #[cfg(test)]
 mod tests;
 
-use outsize_core::{Literal, Result, View, with_element};
+use outsize_core::shape::Tuple;
+use outsize_core::{Literal, Result, View, bail, with_element};
 
 use crate::Array;
 
 /// An array with more elements than this is abridged.
 const THRESHOLD: usize = 1000;
+/// Many short axes abridge nothing, and the text takes far more memory than the array.
+const MOST_SHOWN: usize = 1 << 24;
 /// How many items are shown at each end of an abridged axis.
 const EDGE_ITEMS: usize = 3;
 
@@ -50,6 +53,14 @@ impl Array {
         let is_large = self.size() > THRESHOLD;
         let axis = |&extent| Axis { extent, abridged: is_large && extent > 2 * EDGE_ITEMS };
         let axes: Vec<_> = self.shape().iter().map(axis).collect();
+        let shown: usize = axes.iter().map(|axis| axis.shown()).product();
+        if shown > MOST_SHOWN {
+            let shape = Tuple(self.shape());
+            bail!(
+                Value,
+                "an array of shape {shape} would print {shown} elements; slice or save it"
+            );
+        }
         let words = column::words(&self.corners(&axes)?.literals()?, self.dtype());
         Ok(layout::text(&words, &axes))
     }

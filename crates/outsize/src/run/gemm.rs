@@ -16,12 +16,12 @@ const GEMM_SPEED_UP: usize = 4;
 
 /// Stores the product `node` of `inputs`, or returns what must be stored first.
 pub(super) fn multiply(node: &Node, inputs: &[Arc<Node>]) -> Result<Needs> {
-    let (a, b) = match [&inputs[0], &inputs[1]].map(Factor::find) {
+    let (a, b) = match [&inputs[0], &inputs[1]].map(|input| Factor::find(input, node.shape.len())) {
         [Ok(a), Ok(b)] => (a, b),
         factors => return Ok(factors.into_iter().filter_map(|factor| factor.err()).collect()),
     };
     let (batch_shape, &[m, n]) = node.shape.split_last_chunk().expect("a product has two axes");
-    let k = inputs[0].shape[batch_shape.len() + 1];
+    let k = inputs[0].shape[inputs[0].shape.len() - 1];
 
     // GEMM steps along one batch axis; the rest are a loop of calls.
     let (mut batch, mut strides) = (1, [0, 0]);
@@ -63,7 +63,7 @@ pub(super) fn multiply(node: &Node, inputs: &[Arc<Node>]) -> Result<Needs> {
 /// Stored matrices in a layout that GEMM can read.
 struct Factor {
     storage: Arc<Storage>,
-    /// Over the batch axes alone.
+    /// Over the product's batch axes.
     layout: Layout,
     column_major: bool,
     line_stride: usize,
@@ -71,7 +71,7 @@ struct Factor {
 
 impl Factor {
     /// The stored matrices that `input` is a view of, or else the node to store first.
-    fn find(input: &Arc<Node>) -> Result<Self, Arc<Node>> {
+    fn find(input: &Arc<Node>, product_rank: usize) -> Result<Self, Arc<Node>> {
         let (mut base, mut view) = (input.clone(), View::identity(&input.shape));
         let storage = loop {
             let recipe = match base.state() {
@@ -94,6 +94,7 @@ impl Factor {
         let [rows, columns] = [0, 1]
             .map(|axis| (input.shape[matrix_axes + axis], layout.strides[matrix_axes + axis]));
         layout.strides.truncate(matrix_axes);
+        layout.strides.splice(..0, vec![0; product_rank - input.shape.len()]);
         let by_rows = line_stride(rows, columns).map(|stride| (false, stride));
         match by_rows.or(line_stride(columns, rows).map(|stride| (true, stride))) {
             Some((column_major, line_stride)) if layout.strides.iter().all(|&step| step >= 0) => {

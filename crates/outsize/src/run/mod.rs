@@ -8,16 +8,23 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use outsize_core::counters::{BYTES_STORED, STAGES};
 use outsize_core::shape::Tuple;
-use outsize_core::{Backend, Buffer, Error, Job, Layout, Result};
+use outsize_core::{Backend, Buffer, Error, ErrorKind, Job, Layout, Result};
 
-use crate::fuse::{self, FEW_PARTS, Fused, MAX_OUTPUTS, Needs};
+use crate::fuse::{self, FEW_PARTS, Fused, MAX_OUTPUTS, Needs, Policy};
 use crate::graph::{Node, Operation, Recipe};
 use crate::store::Storage;
 use crate::{place, testing};
 
 /// Stores every node of `roots`. The work may still be under way on a GPU when this returns.
 pub(crate) fn evaluate(roots: Vec<Arc<Node>>) -> Result<()> {
-    Evaluation::begin().store_all(roots)
+    let evaluation = Evaluation::begin();
+    match evaluation.store_all(roots.clone()) {
+        // What did not fit may have been a temporary that only saved time.
+        Err(error) if error.kind() == ErrorKind::Memory => {
+            Evaluation(Policy { is_frugal: true, ..evaluation.0 }).store_all(roots)
+        }
+        outcome => outcome,
+    }
 }
 
 /// The values of a node, computed if need be.
@@ -36,14 +43,14 @@ pub(crate) fn write(
     Evaluation::begin().write(node, backend, buffer, layout)
 }
 
-/// One request for values. Later ones have larger numbers.
+/// One request for values.
 #[derive(Clone, Copy)]
-struct Evaluation(u64);
+struct Evaluation(Policy);
 
 impl Evaluation {
     fn begin() -> Self {
         static BEGUN: AtomicU64 = AtomicU64::new(0);
-        Self(BEGUN.fetch_add(1, Relaxed))
+        Self(Policy { evaluation: BEGUN.fetch_add(1, Relaxed), is_frugal: false })
     }
 
     fn store_all(self, roots: Vec<Arc<Node>>) -> Result<()> {
@@ -136,7 +143,7 @@ impl Evaluation {
         backend.run(Job::new(&fused.stage, sources.iter().map(Arc::as_ref).collect(), targets)?)?;
         STAGES.add(1);
         testing::note(&fused.stage);
-        fused.inlined.iter().for_each(|node| node.note_inlined(self.0));
+        fused.inlined.iter().for_each(|node| node.note_inlined(self.0.evaluation));
         Ok(())
     }
 }

@@ -1,0 +1,21 @@
+//! The dtypes in which totals are kept.
+
+use outsize_core::{DType, Kind};
+
+/// The dtype in which sums and products of `dtype` are returned.
+pub(super) fn total_dtype(dtype: DType) -> DType {
+    match dtype.kind() {
+        Kind::Bool | Kind::Signed => DType::Int64,
+        Kind::Unsigned => DType::UInt64,
+        Kind::Float | Kind::Complex => dtype,
+    }
+}
+
+/// The dtype in which a sum or product that is returned as `dtype` is accumulated.
+pub(super) fn accumulator(dtype: DType) -> DType {
+    match dtype {
+        DType::Bool => DType::Int64,
+        DType::Float16 => DType::Float32,
+        other => other,
+    }
+}
