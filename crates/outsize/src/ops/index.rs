@@ -54,6 +54,7 @@ impl Index {
     }
 }
 
+// From `isize` alone: with a choice of types, Rust would make `s![1 << 32]` an `i32`.
 macro_rules! index_from {
     ($($type:ty => |$value:pat_param| $index:expr;)+) => {$(
         impl From<$type> for Index {

@@ -1,5 +1,6 @@
 //! Passes made and bytes stored.
 
+use outsize::testing::record_stages;
 use outsize::{Array, Axes, DType, Device, Result, Rng, eval, s, stats};
 
 use crate::alone;
@@ -139,6 +140,46 @@ fn host_data_crosses_the_link_once() {
         let up = after.bytes_uploaded - before.bytes_uploaded;
         let down = after.bytes_downloaded - before.bytes_downloaded;
         assert_eq!((up, down), if device.id == Device::Cpu { (0, 0) } else { (BYTES, 8) });
+        Ok(())
+    });
+}
+
+#[test]
+fn a_factor_that_must_be_copied_is_copied_once_for_the_whole_batch() {
+    alone(|_| {
+        let [a, b] = inputs();
+        let product = a.reshape(&[-1, 2, SIDE as isize])?.matmul(&b.flip(0)?)?;
+        assert_eq!(cost_of([&product])?, (2, 2 * BYTES));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_long_program_that_names_every_step_stores_few_of_them() {
+    alone(|_| {
+        let mut steps = Vec::from(inputs::<1>());
+        let (_, stored) =
+            cost(|| (0..100).try_for_each(|n| steps[n].add(1).map(|x| steps.push(x))))?;
+        assert!((1..=4).contains(&(stored / BYTES)), "{} steps were stored", stored / BYTES);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_loop_of_reductions_does_not_recompute_its_past() {
+    alone(|_| {
+        for axes in [Axes::from(1).keepdims(true), Axes::from(..)] {
+            let [mut x] = inputs();
+            let (outcome, stages) = record_stages(|| {
+                for _ in 0..20 {
+                    x = x.sin()?.divide(x.max(axes.clone())?)?;
+                }
+                x.eval()
+            });
+            outcome?;
+            let (work, one_round) = (stages.iter().map(|s| s.program.cost()).sum::<usize>(), 25);
+            assert!(work <= 3 * 20 * one_round, "{work} additions for each element along {axes:?}");
+        }
         Ok(())
     });
 }

@@ -111,7 +111,7 @@ fn bad_dtypes_and_values() {
     refused(ones(&[3], Int8).pow(-2), Value, &["-2", "int8"]);
     refused(Array::full(&[3], -7, None).unwrap().bincount(0), Value, &["-7"]);
     refused(x.histogram(0, None), Value, &["0"]);
-    refused(x.histogram(4, Some((2.0, 1.0))), Value, &["[2, 1]"]);
+    refused(x.histogram(4, Some((2.0, 1.0))), Value, &["[2.0, 1.0]"]);
     refused(x.divide(0).unwrap().histogram(4, None), Value, &["inf"]);
     refused(Array::arange(0, 5, 0, None), Value, &["5", "steps of 0"]);
     refused(Array::concat([], 0), Value, &["no arrays"]);

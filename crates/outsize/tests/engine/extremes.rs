@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use outsize::DType::Float32;
-use outsize::{Array, ErrorKind, Index, Result, Rng, Running, s};
+use outsize::{Array, Elementwise, ErrorKind, Index, Result, Rng, Running, s};
 
 use crate::common::on_every_backend;
 
@@ -102,4 +102,32 @@ fn no_extreme_argument_panics() {
         assert!(faults.is_empty(), "{}", faults.join("\n"));
         Ok(())
     });
+}
+
+#[test]
+fn a_part_with_huge_steps_is_read_rightly_far_along_a_concatenation() {
+    on_every_backend(|_| {
+        let part = Array::arange(0, 1_i64 << 50, 1, None)?.roll(5, None)?.slice(s![..;1 << 48])?;
+        let joined = Array::concat([&Array::zeros(&[40_000], part.dtype())?, &part], 0)?;
+        assert_eq!(joined.max(..)?.item::<i64>()?, (1 << 50) - 5);
+        Ok(())
+    });
+}
+
+#[test]
+fn integers_beyond_int64_compare_and_count_exactly() {
+    on_every_backend(|_| {
+        let less = Elementwise::named("less").unwrap();
+        assert!(less.apply(&[(1_i128 << 70).into(), (1_i128 << 71).into()])?.item::<bool>()?);
+        assert!(Array::full(&[], true, None)?.less(1_i128 << 70)?.item::<bool>()?);
+        let across = Array::arange((1_u64 << 63) - 1, (1_u64 << 63) + 1, 1, None)?;
+        assert_eq!(across.to_vec::<u64>()?, [(1 << 63) - 1, 1 << 63]);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_array_whose_text_would_fill_memory_is_not_printed() {
+    let refusal = Array::ones(&[2; 40], Float32).unwrap().to_text().unwrap_err();
+    assert!(refusal.to_string().contains("would print 1099511627776 elements"), "{refusal}");
 }
