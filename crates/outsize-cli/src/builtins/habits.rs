@@ -3,11 +3,12 @@
 /// NumPy's functions that would otherwise be taken for misspellings.
 #[rustfmt::skip]
 const ABSENT: &[&str] = &[
-    "argsort", "cbrt", "convolve", "corrcoef", "cov", "cross", "det", "diag", "diagonal", "diff",
-    "einsum", "exp2", "fft", "fmax", "fmin", "integers", "interp", "inv", "linalg", "median",
+    "allclose", "angle", "argsort", "array_equal", "average", "cbrt", "convolve", "corrcoef", "cov",
+    "cross", "deg2rad", "det", "diag", "diagonal", "diff", "einsum", "exp2", "fft", "finfo", "fmax",
+    "fmin", "gradient", "iinfo", "integers", "interp", "inv", "isclose", "linalg", "median",
     "meshgrid", "nanmax", "nanmean", "nanmin", "nanstd", "nansum", "nonzero", "pad", "percentile",
-    "quantile", "randint", "repeat", "searchsorted", "sinc", "solve", "sort", "split", "take",
-    "tensordot", "tile", "trace", "tril", "triu", "unique",
+    "ptp", "quantile", "rad2deg", "randint", "repeat", "searchsorted", "sinc", "solve", "sort",
+    "split", "take", "tensordot", "tile", "trace", "tril", "triu", "unique", "vecdot",
 ];
 
 pub fn advice(name: &str) -> Option<String> {
@@ -18,6 +19,7 @@ pub fn advice(name: &str) -> Option<String> {
         "save" => return Some("-o FILE saves the last statement".into()),
         _ if ABSENT.contains(&name) => return Some(format!("this version has no {name}")),
         "i" | "j" => "1j for the imaginary unit",
+        "math" => "the bare name, as sqrt(2) for math.sqrt(2)",
         "numel" => "size(a) or a.size",
         "length" => "len(a), the extent of the first axis",
         "ndims" => "a.ndim",

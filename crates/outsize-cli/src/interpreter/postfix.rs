@@ -78,6 +78,9 @@ fn python_number(dtype: DType, given: &[Given]) -> Result<Number> {
         |mistake: Diagnostic| mistake.help(format!("to convert an array, write a.astype({dtype})"));
     Ok(match (dtype, given) {
         (DType::Bool, [x]) => Number::Bool(x.value.to().map_err(not_one)?),
+        (DType::Float64, [Given { value: Value::Str(text), .. }]) => {
+            Number::Float(text.trim().parse().map_err(|_| mistake!("'{text}' is not a number"))?)
+        }
         (DType::Float64, [x]) => Number::Float(x.value.to().map_err(not_one)?),
         (DType::Int64, [x]) => match x.value.to::<Number>().map_err(not_one)?.as_int() {
             Some(integer) => Number::Int(integer),

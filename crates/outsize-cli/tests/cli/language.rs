@@ -34,6 +34,7 @@ fn integers_are_exact() {
 
 #[test]
 fn python_numbers_are_weak_and_numpys_are_not() {
+    check(&[("float('-inf')", "-inf")]);
     check(&[
         ("a = ones(2, float32); (a * 0.1).dtype, (a * float64(0.1)).dtype", "float32\nfloat64"),
         (
