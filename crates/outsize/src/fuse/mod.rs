@@ -16,8 +16,8 @@ use lower::Lowering;
 pub(crate) use policy::Policy;
 use space::Space;
 
-/// A concatenation of more parts than this is written part by part.
-pub(crate) const FEW_PARTS: usize = 8;
+/// The most parts of a concatenation that one stage chooses between.
+const FEW_PARTS: usize = 8;
 /// How many results may share a pass.
 pub(crate) const MAX_OUTPUTS: usize = 8;
 /// How many numbers a stage may be passed before it stops growing by choice. Older GPUs take 512.
@@ -34,6 +34,13 @@ pub(crate) struct Fused {
     pub results: Vec<Arc<Node>>,
     /// The nodes that it computes whole along the way.
     pub inlined: Vec<Arc<Node>>,
+}
+
+/// Whether to store a concatenation with a stage for each part: if they are many, or are so large
+/// and so nearly contiguous that choosing for each element costs more than the launches.
+pub(crate) fn is_written_by_parts(node: &Node, recipe: &Recipe, axis: usize) -> bool {
+    let line: usize = node.shape[axis..].iter().product();
+    recipe.inputs.len() > FEW_PARTS || (node.size() >= 1 << 22 && line >= 1 << 10)
 }
 
 /// A stage that writes the elements of `node` to the positions that `target` gives.

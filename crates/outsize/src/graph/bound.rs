@@ -16,7 +16,8 @@ use crate::{place, run};
 const SOFT_OPS: usize = 128;
 const SOFT_BUFFERS: usize = 16;
 /// Past these, a new node's inputs are evaluated whatever their size.
-const HARD_OPS: usize = 384;
+const HARD_OPS: usize = 2048;
+const HARD_DEPTH: usize = 384;
 const HARD_BUFFERS: usize = 64;
 /// The share of a device's memory that may be held by pending work alone.
 const HELD_SHARE: f64 = 0.25;
@@ -29,6 +30,7 @@ const TRIVIAL_OPS: usize = 4;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Weight {
     ops: usize,
+    depth: usize,
     buffers: usize,
     /// The share of their devices' memory that the buffers take.
     share: f64,
@@ -43,7 +45,14 @@ impl Weight {
             State::Pending(recipe) => recipe.weight,
             State::Stored(storage) => {
                 let share = storage.bytes() as f64 / storage.home().capacity() as f64;
-                Self { ops: 0, buffers: 1, share, largest_buffer: storage.bytes(), cost: 1 }
+                Self {
+                    ops: 0,
+                    depth: 0,
+                    buffers: 1,
+                    share,
+                    largest_buffer: storage.bytes(),
+                    cost: 1,
+                }
             }
         }
     }
@@ -51,6 +60,7 @@ impl Weight {
     fn plus(self, other: Self) -> Self {
         Self {
             ops: self.ops + other.ops,
+            depth: self.depth.max(other.depth),
             buffers: self.buffers + other.buffers,
             share: self.share + other.share,
             largest_buffer: self.largest_buffer.max(other.largest_buffer),
@@ -76,7 +86,11 @@ impl Weight {
             Operation::Scan { .. } | Operation::Count | Operation::MatMul => 1,
             _ => below.saturating_add(1),
         };
-        Self { ops: self.ops + ops(operation, inputs), cost, ..self }
+        Self { ops: self.ops + ops(operation, inputs), depth: self.depth + 1, cost, ..self }
+    }
+
+    fn is_at_hard_limit(&self) -> bool {
+        self.exceeds(HARD_OPS, HARD_BUFFERS) || self.depth >= HARD_DEPTH
     }
 
     fn exceeds(&self, ops: usize, buffers: usize) -> bool {
@@ -126,12 +140,14 @@ pub(super) fn reachable(roots: &[Arc<Node>]) -> Vec<(Arc<Node>, bool)> {
     nodes.into_iter().zip(live).collect()
 }
 
-/// The exact weight of a graph.
+/// The exact weight of a graph, but for its depth, which nodes stored since may have lessened.
 fn weigh(graph: &[(Arc<Node>, bool)]) -> Weight {
     let own = |node: &Node| match node.state() {
-        State::Pending(recipe) => {
-            Weight { ops: ops(&recipe.operation, &recipe.inputs), ..Weight::default() }
-        }
+        State::Pending(recipe) => Weight {
+            ops: ops(&recipe.operation, &recipe.inputs),
+            depth: recipe.weight.depth,
+            ..Weight::default()
+        },
         State::Stored(_) => Weight::of(node),
     };
     graph.iter().map(|(node, _)| own(node)).fold(Weight::default(), Weight::plus)
@@ -155,7 +171,7 @@ pub(super) fn limit(inputs: &[Arc<Node>]) -> Result<Weight> {
         return Ok(sum);
     }
     let (weight, cut) = survey(inputs);
-    if cut.is_empty() && !weight.exceeds(HARD_OPS, HARD_BUFFERS) {
+    if cut.is_empty() && !weight.is_at_hard_limit() {
         return Ok(weight);
     }
     match run::evaluate(cut) {
@@ -163,7 +179,7 @@ pub(super) fn limit(inputs: &[Arc<Node>]) -> Result<Weight> {
         Err(error) if error.kind() == ErrorKind::Memory => {}
         result => result?,
     }
-    if weigh(&reachable(inputs)).exceeds(HARD_OPS, HARD_BUFFERS) {
+    if weigh(&reachable(inputs)).is_at_hard_limit() {
         run::evaluate(inputs.iter().filter_map(storable).collect())?;
     }
     Ok(weigh(&reachable(inputs)))

@@ -1,6 +1,7 @@
 //! The lazy graph. A node's values never change; it only goes from pending to stored.
 
 mod bound;
+mod readers;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,6 +11,7 @@ use outsize_core::{Buffer, DType, Literal, Op, Result, View, shape};
 
 use crate::store::Storage;
 pub(crate) use bound::Weight;
+use readers::Readers;
 
 /// The primitives from which every public operation is composed.
 pub(crate) enum Operation {
@@ -66,12 +68,19 @@ pub(crate) struct Node {
     pub dtype: DType,
     state: Mutex<State>,
     first_inlined: AtomicU64,
+    pub small_views: Readers,
 }
 
 impl Node {
     fn new(shape: &[usize], dtype: DType, state: State) -> Arc<Self> {
         let (state, first_inlined) = (Mutex::new(state), AtomicU64::new(u64::MAX));
-        Arc::new(Self { shape: shape.to_vec(), dtype, state, first_inlined })
+        Arc::new(Self {
+            shape: shape.to_vec(),
+            dtype,
+            state,
+            first_inlined,
+            small_views: Readers::default(),
+        })
     }
 
     pub fn stored(shape: &[usize], dtype: DType, storage: Arc<Storage>) -> Arc<Self> {
@@ -95,8 +104,13 @@ impl Node {
             Operation::View(_) => inputs[0].size() == 1,
             _ => false,
         };
+        let viewed = matches!(operation, Operation::View(_)).then(|| inputs[0].clone());
         let recipe = Recipe { operation, inputs, weight, is_flat };
-        Ok(Self::new(shape, dtype, State::Pending(Arc::new(recipe))))
+        let node = Self::new(shape, dtype, State::Pending(Arc::new(recipe)));
+        if let Some(viewed) = viewed.filter(|viewed| node.size() <= viewed.size() / 16) {
+            viewed.small_views.add(&node);
+        }
+        Ok(node)
     }
 
     pub fn size(&self) -> usize {
@@ -155,6 +169,12 @@ impl Node {
         bound::reachable(std::slice::from_ref(self))
             .iter()
             .any(|(node, _)| Arc::ptr_eq(node, other))
+    }
+
+    /// The stored values that computing this node would read.
+    pub fn sources(self: &Arc<Self>) -> Vec<Arc<Storage>> {
+        let graph = bound::reachable(std::slice::from_ref(self));
+        graph.iter().filter_map(|(node, _)| node.storage()).collect()
     }
 
     pub fn note_inlined(&self, evaluation: u64) {

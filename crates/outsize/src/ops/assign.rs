@@ -1,7 +1,7 @@
 //! Slice assignment, the one operation that changes an array.
 
 use outsize_core::shape::Tuple;
-use outsize_core::{Kind, Layout, Result, View, bail, shape};
+use outsize_core::{Backend, Kind, Layout, Result, View, bail, shape};
 
 use super::index::select;
 use crate::graph::{Node, Operation};
@@ -37,15 +37,30 @@ impl Array {
         let value = value.broadcast_to(&extents)?;
         let layout = region.locate(&Layout::dense(self.shape()));
 
-        let home = run::storage(&self.node)?.home();
+        let home = self.make_unshared()?;
+        let buffer = Node::unshared_buffer(&mut self.node).expect("it was just made unshared");
+        run::write(&value.node, home, buffer, &layout)
+    }
+
+    /// Gives this array a buffer that nothing else can see, on the device in force.
+    fn make_unshared(&mut self) -> Result<&'static dyn Backend> {
+        let storage = run::storage(&self.node)?;
+        // A row that was taken earlier is cheaper to copy than the array that it would pin.
+        let views = self.node.small_views.pending();
+        if views.iter().map(|view| view.size()).sum::<usize>() < self.size() / 2 {
+            run::evaluate(views)?;
+        }
+        let home = storage.home();
+        self.node = Node::stored(self.shape(), self.dtype(), storage);
+
         let named = devices::open(config::device()?)?;
         let is_misplaced = named.is_some_and(|named| named.device() != home.device());
-        if is_misplaced || Node::unshared_buffer(&mut self.node).is_none() {
-            *self = self.copy()?;
+        if !is_misplaced && Node::unshared_buffer(&mut self.node).is_some() {
+            return Ok(home);
         }
-        let home = run::storage(&self.node)?.home();
-        let buffer = Node::unshared_buffer(&mut self.node).expect("a fresh copy is unshared");
-        run::write(&value.node, home, buffer, &layout)
+        let whole = Operation::View(View::identity(self.shape()));
+        *self = Self::pending(whole, [&*self], self.shape(), self.dtype())?;
+        Ok(run::storage(&self.node)?.home())
     }
 
     /// `value` in this array's dtype, once it is known to broadcast to `extents`.
@@ -69,11 +84,5 @@ impl Array {
             bail!(Shape, "a value of shape {from} cannot be assigned to a slice of shape {to}");
         }
         value.reshaped(rest)?.astype(self.dtype())
-    }
-
-    /// The same values, to be stored in a buffer of their own.
-    fn copy(&self) -> Result<Self> {
-        let whole = Operation::View(View::identity(self.shape()));
-        Self::pending(whole, [self], self.shape(), self.dtype())
     }
 }

@@ -9,6 +9,8 @@ use crate::graph::Operation;
 
 /// Beside a factor this narrow, recomputing a huge pending one beats storing it for GEMM.
 const THIN: usize = 16;
+/// GEMM leaves most of a device idle on a few sums this long.
+const LONG: usize = 1 << 24;
 
 impl Array {
     /// The matrix product, as NumPy's `@`: leading axes are a batch and broadcast, and a vector
@@ -37,9 +39,16 @@ impl Array {
         let (a, b) = (a.astype(dtype)?, b.astype(dtype)?);
         let streams =
             |factor: &Self, other_side| other_side <= THIN && !factor.node.is_cheap_to_store();
+        let is_long_sum = m.saturating_mul(n) <= THIN && k >= LONG;
         let product = if k == 0 {
             Self::zeros(&batched(&[m, n]), dtype)?
-        } else if !dtype.is_inexact() || m == 1 || n == 1 || streams(&a, n) || streams(&b, m) {
+        } else if !dtype.is_inexact()
+            || m == 1
+            || n == 1
+            || is_long_sum
+            || streams(&a, n)
+            || streams(&b, m)
+        {
             sum_of_products(&a, &b)?
         } else {
             Self::pending(Operation::MatMul, [&a, &b], &batched(&[m, n]), dtype)?

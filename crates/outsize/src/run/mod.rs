@@ -2,7 +2,7 @@
 
 mod gemm;
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -10,7 +10,7 @@ use outsize_core::counters::{BYTES_STORED, STAGES};
 use outsize_core::shape::Tuple;
 use outsize_core::{Backend, Buffer, Error, ErrorKind, Job, Layout, Result};
 
-use crate::fuse::{self, FEW_PARTS, Fused, MAX_OUTPUTS, Needs, Policy};
+use crate::fuse::{self, Fused, MAX_OUTPUTS, Needs, Policy};
 use crate::graph::{Node, Operation, Recipe};
 use crate::store::Storage;
 use crate::{place, testing};
@@ -57,9 +57,10 @@ impl Evaluation {
         let mut groups = vec![distinct(roots)];
         while let Some(group) = groups.last_mut() {
             // Letting go of stored nodes lets a temporary be freed as soon as it has been read.
-            group.retain(|node| node.recipe().is_some());
-            let pending = group.iter().filter_map(|node| Some((node.clone(), node.recipe()?)));
+            let pending = std::iter::from_fn(|| group.pop_front())
+                .filter_map(|node| node.recipe().map(|recipe| (node, recipe)));
             let next: Vec<_> = pending.take(MAX_OUTPUTS).collect();
+            next.iter().rev().for_each(|(node, _)| group.push_front(node.clone()));
             if next.is_empty() {
                 groups.pop();
             } else {
@@ -82,8 +83,8 @@ impl Evaluation {
                     Some(same_bytes) => node.store(same_bytes),
                     None => return Ok(recipe.inputs.clone()),
                 },
-                Operation::Concat { axis } if recipe.inputs.len() > FEW_PARTS => {
-                    node.store(self.concatenate(node, &recipe.inputs, axis)?);
+                Operation::Concat { axis } if fuse::is_written_by_parts(node, recipe, axis) => {
+                    node.store(self.concatenate(node, recipe, axis)?);
                 }
                 Operation::MatMul => return gemm::multiply(node, &recipe.inputs),
                 _ => continue,
@@ -109,12 +110,12 @@ impl Evaluation {
         Ok(())
     }
 
-    fn concatenate(self, node: &Node, parts: &[Arc<Node>], axis: usize) -> Result<Arc<Storage>> {
-        let stored: Vec<_> = parts.iter().filter_map(|part| part.storage()).collect();
-        place::run(&stored, node.size(), |backend| {
+    fn concatenate(self, node: &Arc<Node>, recipe: &Recipe, axis: usize) -> Result<Arc<Storage>> {
+        let work = node.size().saturating_mul(recipe.weight.cost / recipe.inputs.len() + 1);
+        place::run(&node.sources(), work, |backend| {
             let mut buffer = allocate(backend, node)?;
             let mut layout = Layout::dense(&node.shape);
-            for part in parts {
+            for part in &recipe.inputs {
                 self.write(part, backend, &mut buffer, &layout)?;
                 layout.offset += part.shape[axis] as isize * layout.strides[axis];
             }
@@ -160,8 +161,8 @@ fn allocate(backend: &dyn Backend, node: &Node) -> Result<Buffer> {
     Ok(buffer)
 }
 
-fn distinct(mut nodes: Vec<Arc<Node>>) -> Vec<Arc<Node>> {
+fn distinct(mut nodes: Vec<Arc<Node>>) -> VecDeque<Arc<Node>> {
     let mut seen = HashSet::new();
     nodes.retain(|node| seen.insert(Arc::as_ptr(node)));
-    nodes
+    nodes.into()
 }

@@ -183,3 +183,46 @@ fn a_loop_of_reductions_does_not_recompute_its_past() {
         Ok(())
     });
 }
+
+#[test]
+fn a_row_taken_earlier_does_not_make_assignment_copy_the_array() {
+    alone(|_| {
+        let [mut u] = inputs();
+        let (row, before) = (u.slice(s![0])?, u.slice(s![0])?.to_vec::<f32>()?);
+        assert_eq!(cost(|| u.assign(s![0], 7))?, (2, SIDE * 4));
+        assert_eq!(row.to_vec::<f32>()?, before);
+        assert_eq!(u.slice(s![0, -1])?.item::<f32>()?, 7.0);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_large_roll_is_written_in_place_part_by_part() {
+    alone(|_| {
+        let len = 1 << 22;
+        let x = Array::arange(0, len, 1, Some(DType::Int32))?.eval()?;
+        let rolled = x.roll(3, None)?;
+        assert_eq!(cost_of([&rolled])?, (2, 4 << 22));
+        assert_eq!(
+            rolled.to_vec::<i32>()?,
+            (0..len).map(|n| (n + len - 3) % len).collect::<Vec<_>>()
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn a_long_series_over_an_array_too_large_to_store_stores_nothing() {
+    alone(|_| {
+        let x = Array::linspace(0, 1, 1 << 40, true, None)?;
+        let mut series = x.clone();
+        for k in 1..=100 {
+            series = series.add(x.multiply(k)?.sin()?.divide(k)?)?;
+        }
+        let last = series.slice(s![-1])?;
+        assert_eq!(cost_of([&last])?, (1, 8));
+        let exact = 1.0 + (1..=100).map(|k| f64::from(k).sin() / f64::from(k)).sum::<f64>();
+        assert!((last.item::<f64>()? - exact).abs() < 1e-13);
+        Ok(())
+    });
+}

@@ -147,12 +147,12 @@ fn gemm_takes_more_than_2_to_the_31_rows() {
 
 #[test]
 #[ignore = "stores 17 GB"]
-fn gemm_sums_over_more_than_2_to_the_31_columns() {
+fn a_product_sums_over_more_than_2_to_the_31_columns() {
     alone_with(8 * PAST_31_BITS, |_| {
         // 2049 columns are not zero, the last among them, so the sums are exact in any order.
         let marks = counting(PAST_31_BITS)?.bitwise_and((1 << 20) - 1)?.equal(7)?;
         let wide = marks.multiply(Array::from_slice(&[1.0_f32, 2.0], &[2, 1])?)?.eval()?;
-        let gram = by_gemm(&wide, &wide.transpose()?)?;
+        let gram = wide.matmul(&wide.transpose()?)?;
         assert_eq!(gram.to_vec::<f32>()?, [2049.0, 4098.0, 4098.0, 8196.0]);
         Ok(())
     });
