@@ -110,3 +110,29 @@ impl<'a, T: Number> Factor<'a, T> {
         if column_major { by_lines.transpose() } else { by_lines }
     }
 }
+
+/// A row-major copy of a row- or column-major matrix, with its rows padded out of step with the
+/// cache's sets.
+pub fn by_rows<'a, W: Element>(matrix: MatRef<'_, W>, scratch: &'a mut Vec<W>) -> MatRef<'a, W> {
+    const STRIP: usize = 16;
+    let (rows, columns) = matrix.shape();
+    let stride = columns + STRIP;
+    scratch.resize(rows * stride, W::default());
+    if let Some(matrix) = matrix.try_as_row_major() {
+        for (row, line) in scratch.chunks_mut(stride).enumerate() {
+            line[..columns].copy_from_slice(matrix.row(row).as_slice());
+        }
+    } else {
+        let matrix = matrix.try_as_col_major().expect("a factor is contiguous one way");
+        // A strip of columns at a time, so that each line of the copy is filled at one visit.
+        for first in (0..columns).step_by(STRIP) {
+            let strip = first..columns.min(first + STRIP);
+            let sources: Vec<_> =
+                strip.clone().map(|column| matrix.col(column).as_slice()).collect();
+            for (row, line) in scratch.chunks_mut(stride).enumerate() {
+                line[strip.clone()].iter_mut().zip(&sources).for_each(|(to, from)| *to = from[row]);
+            }
+        }
+    }
+    MatRef::from_row_major_slice_with_stride(scratch, rows, columns, stride)
+}

@@ -12,13 +12,15 @@ use faer::traits::ComplexField;
 use faer::{Accum, MatMut, MatRef, Par};
 use outsize_core::{Complex32, Complex64, DType, Gemm, Result, bail, f16};
 
-use self::factor::{Factor, Number};
+use self::factor::{Factor, Number, by_rows};
 use self::output::Output;
 use self::tiles::{Tile, Tiles};
 use crate::threads::{self, Policy};
 
-/// How many steps of the inner dimension are widened at a time, which bounds the scratch memory.
-const WIDENED_DEPTH: usize = 512;
+/// How many steps of the inner dimension are copied at a time, which bounds the scratch memory.
+const PANEL_DEPTH: usize = 256;
+/// The least side of a tile that repays a copy of the left factor.
+const REPAYS_PACKING: usize = 128;
 
 pub fn run(gemm: Gemm<'_>, policy: Policy) -> Result<()> {
     match gemm.dtype {
@@ -63,12 +65,16 @@ fn multiply<T: Number>(gemm: Gemm<'_>, policy: Policy) -> Result<()> {
 
 /// Makes `out` the product for one tile.
 fn accumulate<T: Number>(a: &Factor<T>, b: &Factor<T>, tile: &Tile, mut out: MatMut<'_, T::Wide>) {
-    let step = if size_of::<T>() < size_of::<T::Wide>() { WIDENED_DEPTH } else { tile.depth.len() };
-    let (mut left, mut right) = (Vec::new(), Vec::new());
+    // faer packs `b` but reads `a` in place, where its lines may compete for the same cache sets.
+    let repacks = tile.rows.len().min(tile.columns.len()) >= REPAYS_PACKING;
+    let copies = repacks || size_of::<T>() < size_of::<T::Wide>();
+    let step = if copies { PANEL_DEPTH } else { tile.depth.len() };
+    let (mut widened, mut packed) = ((Vec::new(), Vec::new()), Vec::new());
     for start in tile.depth.clone().step_by(step) {
         let depth = start..tile.depth.end.min(start + step);
-        let left = T::as_wide(a.part(tile.matrix, &tile.rows, &depth), &mut left);
-        let right = T::as_wide(b.part(tile.matrix, &depth, &tile.columns), &mut right);
+        let left = T::as_wide(a.part(tile.matrix, &tile.rows, &depth), &mut widened.0);
+        let left = if repacks { by_rows(left, &mut packed) } else { left };
+        let right = T::as_wide(b.part(tile.matrix, &depth, &tile.columns), &mut widened.1);
         let accum = if start == tile.depth.start { Accum::Replace } else { Accum::Add };
         product(out.as_mut(), accum, left, right);
     }
