@@ -3,8 +3,9 @@
     python bench/single_ops.py cpu     # beside NumPy
     python bench/single_ops.py cuda    # beside CuPy and PyTorch
 
-Every time is the median of warmed calls, by the wall clock, waiting for the device. outsize's
-result of each operation is checked against a peer's in float64. The exit status is 1 if one is wrong.
+Every time is the median of warmed calls, by the wall clock, waiting for the device. The libraries
+take turns, since a machine's speed drifts, and each keeps its best round. outsize's result of each
+operation is checked against a peer's in float64; the exit status is 1 if one is wrong.
 """
 
 from __future__ import annotations
@@ -113,6 +114,11 @@ def is_right(got: Any, want: Any) -> bool:
     return bool(np.abs(got - want).max() <= 1e-5 * np.abs(want).max())
 
 
+def keep_least(least: dict[str, float], times: dict[str, float]) -> None:
+    for name, seconds in times.items():
+        least[name] = min(seconds, least.get(name, seconds))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -120,6 +126,7 @@ def main() -> int:
     parser.add_argument("device", choices=["cpu", "cuda"])
     parser.add_argument("--outsize", default="target/release/outsize", help="the binary to time")
     parser.add_argument("--elements", help="elements in each input")
+    parser.add_argument("--rounds", type=int, default=3, help="turns that each library takes")
     options = parser.parse_args()
 
     def outsize(*arguments: str) -> str:
@@ -133,13 +140,18 @@ def main() -> int:
             return np.load(path)
 
     sizing = ["--elements", options.elements] if options.elements else []
-    (report,) = json.loads(outsize("bench", "--json", *sizing))
-    host = {name: compute(program) for name, program in report["inputs"].items()}
     peers = peers_for(options.device)
-    times = []
-    for peer in peers:
-        inputs = SimpleNamespace(**{name: peer.from_host(x) for name, x in host.items()})
-        times.append({name: peer.seconds(name, inputs) for name in peer.operations})
+    host: dict[str, Any] = {}
+    ours: dict[str, float] = {}
+    times: list[dict[str, float]] = [{} for _ in peers]
+    for _ in range(options.rounds):
+        (report,) = json.loads(outsize("bench", "--json", *sizing))
+        keep_least(ours, {row["name"]: row["seconds"] for row in report["operations"]})
+        host = host or {name: compute(program) for name, program in report["inputs"].items()}
+        for peer, least in zip(peers, times, strict=True):
+            inputs = SimpleNamespace(**{name: peer.from_host(x) for name, x in host.items()})
+            keep_least(least, {name: peer.seconds(name, inputs) for name in peer.operations})
+    amounts = {row["name"]: row["rate"] * row["seconds"] for row in report["operations"]}
 
     judge = peers[0]
     exact = {name: judge.from_host(x) for name, x in host.items()}
@@ -149,8 +161,7 @@ def main() -> int:
     setup = "; ".join(f"{name} = {program}" for name, program in report["inputs"].items())
 
     # The fastest copy by anyone is the measure of the memory.
-    copy = report["operations"][0]
-    copy_rate = copy["rate"] * copy["seconds"] / min(copy["seconds"], *(t["copy"] for t in times))
+    copy_rate = amounts["copy"] / min(least["copy"] for least in [ours, *times])
     print(
         f"{report['name']}, {report['elements']} elements; copy rate {copy_rate / 1e9:.0f} GB/s\n"
     )
@@ -164,14 +175,14 @@ def main() -> int:
     print("| " + " | ".join([*titles, "result"]) + " |\n|---" + "|--:" * len(titles) + "|")
     all_right = True
     for operation in report["operations"]:
-        name, seconds = operation["name"], operation["seconds"]
+        name, seconds = operation["name"], ours[operation["name"]]
         want = judge.to_host(judge.operations[name](judge.xp, wide))
         right = is_right(compute(f"{setup}; {operation['program']}"), want)
         all_right &= right
         cells = [
             f"`{operation['program']}`",
             f"{seconds * 1e3:.3f}",
-            f"{operation['rate'] / copy_rate:.0%}" if operation["unit"] == "B/s" else "",
+            f"{amounts[name] / seconds / copy_rate:.0%}" if operation["unit"] == "B/s" else "",
             *(f"{peer_times[name] * 1e3:.3f}" for peer_times in times),
             f"{min(peer_times[name] for peer_times in times) / seconds:.2f}",
             "right" if right else "WRONG",
