@@ -1,7 +1,6 @@
 //! The tests that run one at a time, because they read the process's counters or fill a device.
 //!
-//! Those that need much memory or time are ignored. To run them too:
-//! `cargo test -p outsize --test counted -- --include-ignored`.
+//! Those that need much memory or time are ignored; `scripts/test --large` runs them.
 
 #[path = "../common/mod.rs"]
 mod common;
