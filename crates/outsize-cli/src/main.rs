@@ -11,15 +11,17 @@ mod json;
 mod number;
 mod outcome;
 mod process;
+mod progress;
+mod settings;
 mod syntax;
 mod value;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use outsize::{Config, Device};
 
 use process::Failure;
+use settings::Settings;
 
 /// Array maths of any size, on the CPU or a GPU.
 #[derive(Parser)]
@@ -28,9 +30,8 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
 
-    /// Where to compute: auto, cpu, cuda or cuda:N [default: OUTSIZE_DEVICE, or auto]
-    #[arg(long, global = true)]
-    device: Option<Device>,
+    #[command(flatten)]
+    settings: Settings,
 }
 
 #[derive(Subcommand)]
@@ -47,9 +48,9 @@ fn main() -> ExitCode {
 
 impl Cli {
     fn run(self) -> Result<(), Failure> {
-        let config = self.device.map_or(Config::new(), |device| Config::new().device(device));
+        let config = self.settings.config();
         match self.command {
-            Command::Eval(eval) => eval.run(&config),
+            Command::Eval(eval) => eval.run(&progress::shown(config)),
             Command::Bench(bench) => bench.run(&config),
             // No setting applies, so that it can explain a device that is named and unusable.
             Command::Devices(devices) => devices.run(),

@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::progress;
+
 const FAILED: u8 = 2;
 
 /// Ample for a PROGRAM nested to its limit. A main thread's stack is 1 MiB on Windows.
@@ -34,6 +36,7 @@ impl From<outsize::Error> for Failure {
 
 /// Writes to stdout. A reader that stops early, as `head` does, is no failure.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    progress::clear();
     let mut stdout = BufWriter::new(io::stdout().lock());
     match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -46,6 +49,7 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(),
 /// Runs a command on a thread of its own, so that this one can answer Ctrl-C at any moment.
 pub fn supervise(command: impl FnOnce() -> Result<(), Failure> + Send + 'static) -> ExitCode {
     let outcome = wait_for(command).unwrap_or_else(|error| Err(Failure::new(error)));
+    progress::clear();
     outcome.map_or_else(
         |Failure(text)| {
             let _ = io::stderr().write_all(text.as_bytes());
@@ -68,7 +72,10 @@ fn wait_for<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> io:
     thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(work()))?;
     loop {
         match (receiver.recv_timeout(SIGNAL_CHECK_INTERVAL), caught.load(Ordering::Relaxed)) {
-            (_, signal @ 1..) => outsize_io::exit_discarding_outputs(128 + signal as i32),
+            (_, signal @ 1..) => {
+                progress::clear();
+                outsize_io::exit_discarding_outputs(128 + signal as i32)
+            }
             (Ok(outcome), _) => return Ok(outcome),
             (Err(mpsc::RecvTimeoutError::Timeout), _) => {}
             (Err(_), _) => return Err(io::Error::other("this is a bug in outsize")),

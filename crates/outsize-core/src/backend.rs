@@ -1,8 +1,9 @@
 //! What the engine asks of a device.
 
 use std::any::Any;
+use std::ops::Range;
 
-use crate::{Device, Gemm, Job, Result};
+use crate::{DType, Device, Gemm, Job, Result};
 
 /// Bytes on some device, released when dropped.
 pub trait Memory: Any + Send + Sync {
@@ -23,24 +24,63 @@ pub trait Memory: Any + Send + Sync {
 /// An owned allocation, aligned for any element that it is made to hold.
 pub type Buffer = Box<dyn Memory>;
 
+/// Writes the bytes that belong at a position. It may be called on many threads at once, for
+/// stretches that begin a multiple of 16 bytes after the first.
+pub type Fill<'a> = &'a (dyn Fn(usize, &mut [u8]) -> Result<()> + Sync);
+/// Takes the bytes found at a position, and is called as a [`Fill`] is.
+pub type Drain<'a> = &'a (dyn Fn(usize, &[u8]) -> Result<()> + Sync);
+
+/// The part of a budget that is left to the backend, for its libraries and its own scratch.
+pub fn workspace(budget: usize) -> usize {
+    (budget / 8).min(256 << 20)
+}
+
+/// The most work that a device is sure to finish in a fraction of a second. It is the same on every
+/// run, since where a sum is cut affects its last bits.
+#[derive(Clone, Copy, Debug)]
+pub struct LaunchLimit {
+    /// Of a stage, by [`Program::cost`](crate::stage::Program::cost).
+    pub additions: usize,
+    /// Of a float32 matrix product.
+    pub multiply_adds: usize,
+    /// How many times longer a float64 product takes.
+    pub double_slowdown: usize,
+}
+
+impl LaunchLimit {
+    /// The limit for a matrix product of `dtype`.
+    pub fn multiply_adds_of(self, dtype: DType) -> usize {
+        let slowdown = if dtype.real() == DType::Float64 { self.double_slowdown } else { 1 };
+        self.multiply_adds / slowdown / if dtype == dtype.real() { 1 } else { 4 }
+    }
+}
+
 /// A device. It sees only its own buffers, and is shared by all threads.
 ///
-/// Calls may return before their work is done, but take effect in the order they were made.
+/// Launches may return before their work is done, but all calls on one buffer take effect in the
+/// order they were made. A transfer does not wait for work on other buffers.
 pub trait Backend: Send + Sync {
     /// Which device this is.
     fn device(&self) -> Device;
 
-    /// Bytes of memory that the process could have here.
-    fn capacity(&self) -> usize;
+    /// Bytes that the process could hold here now, counting those that it does.
+    fn available(&self) -> usize;
+
+    /// Keeps what the backend holds for reuse within `budget`, and its scratch within the
+    /// [`workspace`] of that.
+    fn respect(&self, budget: usize);
+
+    /// How long a launch may be.
+    fn launch_limit(&self) -> LaunchLimit;
 
     /// A buffer with unspecified contents, or an [`ErrorKind::Memory`](crate::ErrorKind) error.
     fn allocate(&self, bytes: usize) -> Result<Buffer>;
 
-    /// Fills `to` from host bytes of the same size.
-    fn upload(&self, from: &[u8], to: &mut Buffer) -> Result<()>;
+    /// Has `fill` write part of a buffer.
+    fn upload(&self, to: &mut Buffer, part: Range<usize>, fill: Fill<'_>) -> Result<()>;
 
-    /// Fills host bytes from a buffer of the same size, and waits for them.
-    fn download(&self, from: &Buffer, to: &mut [u8]) -> Result<()>;
+    /// Gives part of a buffer to `drain`.
+    fn download(&self, from: &Buffer, part: Range<usize>, drain: Drain<'_>) -> Result<()>;
 
     /// Runs one fused stage.
     fn run(&self, job: Job<'_>) -> Result<()>;

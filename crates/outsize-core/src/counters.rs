@@ -27,6 +27,8 @@ pub static KERNELS_COMPILED: Counter = Counter::new();
 pub static KERNELS_LOADED: Counter = Counter::new();
 /// Fused stages and matrix products that the engine has run.
 pub static STAGES: Counter = Counter::new();
+/// The tiles that those were run in.
+pub static TILES: Counter = Counter::new();
 /// Loops and matrix products that the CPU backend has run.
 pub static CPU_LAUNCHES: Counter = Counter::new();
 /// Kernels and library calls that GPU backends have started.
@@ -37,3 +39,7 @@ pub static BYTES_STORED: Counter = Counter::new();
 pub static BYTES_UPLOADED: Counter = Counter::new();
 /// Bytes copied from a GPU to the host.
 pub static BYTES_DOWNLOADED: Counter = Counter::new();
+/// Bytes read from input and spill files.
+pub static BYTES_READ: Counter = Counter::new();
+/// Bytes written to output and spill files.
+pub static BYTES_WRITTEN: Counter = Counter::new();

@@ -21,8 +21,12 @@ pub enum ErrorKind {
     Value,
     /// A size or a number too large for its type.
     Overflow,
-    /// Memory ran out.
+    /// The system or a device refused memory.
     Memory,
+    /// A job does not fit its budgets and the disk.
+    Capacity,
+    /// The progress callback asked to stop.
+    Cancelled,
     /// A device is absent or failed.
     Device,
     /// A file could not be read or written, or is malformed.
@@ -48,6 +52,12 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
+
+    /// Whether there was too little memory or disk.
+    #[doc(hidden)]
+    pub fn is_shortage(&self) -> bool {
+        matches!(self.kind, ErrorKind::Memory | ErrorKind::Capacity)
+    }
 }
 
 impl fmt::Display for Error {
@@ -72,20 +82,4 @@ macro_rules! bail {
     ($($error:tt)+) => {
         return Err($crate::error!($($error)+))
     };
-}
-
-/// Shows a number of bytes as people read it: `1.5 GiB`.
-#[derive(Clone, Copy, Debug)]
-pub struct ByteSize(pub usize);
-
-impl fmt::Display for ByteSize {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.checked_ilog(1024).unwrap_or(0) {
-            0 => write!(f, "{} B", self.0),
-            power => {
-                let unit = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power as usize - 1];
-                write!(f, "{:.1} {unit}", self.0 as f64 / 1024f64.powi(power as i32))
-            }
-        }
-    }
 }

@@ -24,6 +24,20 @@ impl Matrices<'_> {
     }
 }
 
+/// Where a batch of row-major products goes. Positions count elements, and none is written twice.
+pub struct Products<'a> {
+    /// Receives them.
+    pub buffer: &'a mut Buffer,
+    /// The position of the first element.
+    pub offset: usize,
+    /// From one matrix to the next.
+    pub batch_stride: usize,
+    /// From one row to the next.
+    pub line_stride: usize,
+    /// Whether they are added to what is there.
+    pub accumulates: bool,
+}
+
 /// `c[i] = a[i] @ b[i]` for `i` in `0..batch`. No size is zero, and any may pass 2^32.
 pub struct Gemm<'a> {
     /// A real or complex float type, shared by all three. float16 accumulates in float32.
@@ -40,8 +54,6 @@ pub struct Gemm<'a> {
     pub a: Matrices<'a>,
     /// The right factors.
     pub b: Matrices<'a>,
-    /// Receives the products, dense and row-major.
-    pub c: &'a mut Buffer,
-    /// The position in `c` of the first product.
-    pub c_offset: usize,
+    /// The results.
+    pub c: Products<'a>,
 }

@@ -7,6 +7,7 @@
 compile_error!("outsize counts elements in `usize` and needs a 64-bit target");
 
 mod backend;
+mod byte_size;
 pub mod counters;
 mod device;
 mod dtype;
@@ -19,12 +20,13 @@ pub mod shape;
 pub mod stage;
 mod view;
 
-pub use backend::{Backend, Buffer, Memory};
+pub use backend::{Backend, Buffer, Drain, Fill, LaunchLimit, Memory, workspace};
+pub use byte_size::ByteSize;
 pub use device::{Device, DeviceInfo, GpuLimits};
 pub use dtype::{DType, Kind};
 pub use element::{Element, Literal, cast};
-pub use error::{ByteSize, Error, ErrorKind, Result};
-pub use gemm::{Gemm, Matrices};
+pub use error::{Error, ErrorKind, Result};
+pub use gemm::{Gemm, Matrices, Products};
 pub use half::f16;
 pub use layout::Layout;
 pub use num_complex::{Complex, Complex32, Complex64};

@@ -15,9 +15,14 @@ mod simd;
 mod tests;
 mod threads;
 
-use outsize_core::counters::CPU_LAUNCHES;
-use outsize_core::{Backend, Buffer, Device, DeviceInfo, Element, Gemm, Job, Result, bail};
+use std::ops::Range;
 
+use outsize_core::counters::CPU_LAUNCHES;
+use outsize_core::{
+    Backend, Buffer, Device, DeviceInfo, Drain, Element, Fill, Gemm, Job, LaunchLimit, Result,
+};
+
+pub use crate::memory::collect;
 pub use crate::platform::display_vendors;
 use crate::simd::Level;
 
@@ -29,6 +34,11 @@ pub fn backend() -> &'static dyn Backend {
 /// Makes a buffer of `values` without copying them.
 pub fn adopt<T: Element>(values: Vec<T>) -> Buffer {
     memory::adopt(values)
+}
+
+/// Has `fill` write `bytes`, on all cores if they are many.
+pub fn fill(bytes: &mut [u8], fill: Fill<'_>) -> Result<()> {
+    threads::try_for_each(bytes.len(), bytes.chunks_mut(threads::PIECE), fill)
 }
 
 /// The processor's name, memory, threads and the instruction set in use.
@@ -50,20 +60,30 @@ impl Backend for Cpu {
         Device::Cpu
     }
 
-    fn capacity(&self) -> usize {
-        memory::capacity()
+    fn available(&self) -> usize {
+        memory::available()
+    }
+
+    fn respect(&self, budget: usize) {
+        memory::respect(budget)
+    }
+
+    fn launch_limit(&self) -> LaunchLimit {
+        LaunchLimit { additions: 1 << 28, multiply_adds: 1 << 35, double_slowdown: 2 }
     }
 
     fn allocate(&self, bytes: usize) -> Result<Buffer> {
         memory::allocate(bytes)
     }
 
-    fn upload(&self, from: &[u8], to: &mut Buffer) -> Result<()> {
-        copy(from, memory::bytes_mut(to)?)
+    fn upload(&self, to: &mut Buffer, part: Range<usize>, source: Fill<'_>) -> Result<()> {
+        let start = part.start;
+        fill(&mut memory::bytes_mut(to)?[part], &|at, piece| source(start + at, piece))
     }
 
-    fn download(&self, from: &Buffer, to: &mut [u8]) -> Result<()> {
-        copy(memory::bytes(from)?, to)
+    fn download(&self, from: &Buffer, part: Range<usize>, drain: Drain<'_>) -> Result<()> {
+        let pieces = memory::bytes(from)?[part.clone()].chunks(threads::PIECE);
+        threads::try_for_each(part.len(), pieces, |at, piece| drain(part.start + at, piece))
     }
 
     fn run(&self, job: Job<'_>) -> Result<()> {
@@ -79,14 +99,4 @@ impl Backend for Cpu {
     fn synchronize(&self) -> Result<()> {
         Ok(())
     }
-}
-
-fn copy(from: &[u8], to: &mut [u8]) -> Result<()> {
-    if from.len() != to.len() {
-        bail!(Internal, "cannot copy {} bytes into {}, which is a bug", from.len(), to.len());
-    }
-    threads::for_each_piece(to, |start, piece| {
-        piece.copy_from_slice(&from[start..][..piece.len()])
-    });
-    Ok(())
 }

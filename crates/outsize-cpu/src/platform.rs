@@ -1,7 +1,9 @@
 //! Everything that depends on the operating system.
 #![allow(unsafe_code)]
 
-pub use system::{display_vendors, free_memory, map, processor_name, total_memory, unmap};
+pub use system::{
+    display_vendors, free_memory, map, own_memory, processor_name, total_memory, unmap,
+};
 
 #[cfg(target_os = "linux")]
 mod system {
@@ -53,16 +55,22 @@ mod system {
         limits.chain(super::physical_memory()).min()
     }
 
-    /// Bytes that could be filled now without rousing the kernel's out-of-memory killer.
+    /// Bytes that could be filled now without swapping or rousing the out-of-memory killer.
     pub fn free_memory() -> Option<usize> {
         let info = read_to_string("/proc/meminfo").ok()?;
-        let kibibytes = field(&info, "MemAvailable:")? + field(&info, "SwapFree:").unwrap_or(0);
+        let kibibytes = field(&info, "MemAvailable:")?;
         let room = |(group, limit): (PathBuf, usize)| {
             let usage = read_to_string(group.join("memory.stat")).ok()?;
             let unreclaimable = field(&usage, "anon").or_else(|| field(&usage, "total_rss"))?;
             Some(limit.saturating_sub(unreclaimable))
         };
         memory_limits().into_iter().filter_map(room).chain([kibibytes * 1024]).min()
+    }
+
+    /// Bytes of RAM that the process has filled.
+    pub fn own_memory() -> Option<usize> {
+        let status = read_to_string("/proc/self/status").ok()?;
+        Some(field(&status, "RssAnon:").or_else(|| field(&status, "VmRSS:"))? * 1024)
     }
 
     /// The number after `name` on the line that begins with it.
@@ -157,6 +165,10 @@ mod system {
     }
 
     pub fn free_memory() -> Option<usize> {
+        None
+    }
+
+    pub fn own_memory() -> Option<usize> {
         None
     }
 }

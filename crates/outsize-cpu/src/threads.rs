@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use outsize_core::Result;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// The work, in additions, that repays waking one more thread.
@@ -76,13 +77,23 @@ pub fn share(threads: usize, count: usize, work: &(dyn Fn(Tasks<'_>) + Sync)) {
     }
 }
 
-/// Calls `work` on consecutive pieces of `bytes`, with the position of each.
-pub fn for_each_piece(bytes: &mut [u8], work: impl Fn(usize, &mut [u8]) + Sync) {
-    const PIECE: usize = 2 << 20;
-    let (threads, count) = (worth(bytes.len() / 2), bytes.len().div_ceil(PIECE));
-    let pieces = Mutex::new(bytes.chunks_mut(PIECE).enumerate());
+/// Bytes that one thread moves at a time.
+pub const PIECE: usize = 2 << 20;
+
+/// Calls `work` on the `pieces` of so many `bytes`, with the position of each, until one fails.
+pub fn try_for_each<Piece>(
+    bytes: usize,
+    pieces: impl Iterator<Item = Piece> + Send,
+    work: impl Fn(usize, Piece) -> Result<()> + Sync,
+) -> Result<()> {
+    let (pieces, failure) = (Mutex::new(pieces.enumerate()), OnceLock::new());
     let next = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
-    share(threads, count, &|_| {
-        std::iter::from_fn(next).for_each(|(number, piece)| work(number * PIECE, piece))
+    share(worth(bytes / 2), bytes.div_ceil(PIECE), &|_| {
+        while failure.get().is_none()
+            && let Some((number, piece)) = next()
+        {
+            work(number * PIECE, piece).unwrap_or_else(|error| drop(failure.set(error)));
+        }
     });
+    failure.into_inner().map_or(Ok(()), Err)
 }

@@ -5,14 +5,45 @@
 mod format;
 pub mod npy;
 mod output;
+mod platform;
+pub mod spill;
 
 use std::fmt::Display;
+use std::ops::Range;
 use std::path::Path;
 
-use outsize_core::{Error, error};
+use outsize_core::{Error, Result, error};
 
 pub use format::{Format, check_destination};
 pub use output::exit_discarding_outputs;
+
+/// The bytes of an array in a file, in the machine's byte order. Every access begins and ends
+/// between two elements, and many threads may make them at once.
+pub trait Disk: Send + Sync {
+    /// Fills `into` with the bytes from `at` on. They are to be trusted only after [`verify`].
+    ///
+    /// [`verify`]: Self::verify
+    fn read(&self, at: usize, into: &mut [u8]) -> Result<()>;
+
+    /// Hints that these bytes will be read soon.
+    fn expect(&self, bytes: Range<usize>);
+
+    /// Fails if something else has changed the file.
+    fn verify(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The file for writing, unless it is an input.
+    fn sink(&self) -> Option<&dyn Sink> {
+        None
+    }
+}
+
+/// A [`Disk`] that is ours to write.
+pub trait Sink: Sync {
+    /// Puts `from` at `at`.
+    fn write(&self, at: usize, from: &[u8]) -> Result<()>;
+}
 
 fn read_error(path: &Path, cause: impl Display) -> Error {
     error!(Io, "cannot read {}: {cause}", path.display())

@@ -1,20 +1,22 @@
 //! Files that appear whole or not at all.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::{Mutex, MutexGuard};
 use tempfile::TempPath;
+
+use crate::platform;
 
 /// Names for what the process already has open. A rename would take a file from whoever opened it.
 const OPEN_FILES: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
 
-/// The temporary files being written. Each is deleted when it is dropped from the list.
+/// The temporary files that have names. Each is deleted when it is dropped from the list.
 static UNFINISHED: Mutex<Vec<TempPath>> = Mutex::new(Vec::new());
 
 fn unfinished() -> MutexGuard<'static, Vec<TempPath>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+    UNFINISHED.lock()
 }
 
 fn claim(list: &mut Vec<TempPath>, path: &Path) -> Option<TempPath> {
@@ -32,19 +34,20 @@ pub fn exit_discarding_outputs(code: i32) -> ! {
 
 /// A file being written. Its target is untouched until [`publish`](Self::publish).
 pub(crate) struct Output {
-    file: File,
+    pub file: File,
     /// `None` for a device or a pipe, which is written directly.
-    pending: Option<Rename>,
+    pending: Option<Pending>,
 }
 
-struct Rename {
-    from: PathBuf,
-    to: PathBuf,
+struct Pending {
+    target: PathBuf,
+    /// `None` if the file has no name yet, so that not even `kill -9` leaves it behind.
+    temporary: Option<PathBuf>,
 }
 
-impl Drop for Rename {
+impl Drop for Pending {
     fn drop(&mut self) {
-        claim(&mut unfinished(), &self.from);
+        self.temporary.as_ref().and_then(|path| claim(&mut unfinished(), path));
     }
 }
 
@@ -73,42 +76,58 @@ impl Output {
     }
 
     fn beside(target: PathBuf, permissions: Option<Permissions>) -> io::Result<Self> {
-        let folder = target.parent().unwrap_or(&target);
-        let mut list = unfinished();
-        // Opened as any new file is, so that the umask decides its permissions.
-        let (file, temporary) = (tempfile::Builder::new().prefix(".outsize-").suffix(".tmp"))
-            .make_in(folder, |path| File::create_new(path))?
-            .into_parts();
+        let (file, temporary) = match platform::create_unnamed(folder_of(&target)) {
+            Some(file) => (file, None),
+            None => {
+                let mut list = unfinished();
+                // Opened as any new file is, so that the umask decides its permissions.
+                let (file, path) = make_beside(&target, |path| File::create_new(path))?;
+                let temporary = path.to_path_buf();
+                list.push(path);
+                (file, Some(temporary))
+            }
+        };
         if let Some(permissions) = permissions {
             // Some file systems have no modes, which is no reason to lose a result.
             let _ = file.set_permissions(permissions);
         }
-        let pending = Some(Rename { from: temporary.to_path_buf(), to: target });
-        list.push(temporary);
-        Ok(Self { file, pending })
+        Ok(Self { file, pending: Some(Pending { target, temporary }) })
     }
 
-    pub fn publish(self) -> io::Result<()> {
-        let Some(rename) = self.pending else { return Ok(()) };
+    /// Where the file will be, or `None` for a device or a pipe.
+    pub fn folder(&self) -> Option<&Path> {
+        self.pending.as_ref().map(|pending| folder_of(&pending.target))
+    }
+
+    pub fn publish(&self) -> io::Result<()> {
+        let Some(Pending { target, temporary }) = &self.pending else { return Ok(()) };
         // A full network disk may say so only now, while the old file is still whole.
         self.file.sync_data()?;
-        drop(self.file);
         let mut list = unfinished();
-        let temporary = claim(&mut list, &rename.from).ok_or(io::ErrorKind::NotFound)?;
-        let outcome = temporary.persist(&rename.to).map_err(|failure| failure.error);
-        drop(list);
-        outcome
+        let temporary = match temporary {
+            Some(path) => claim(&mut list, path).ok_or(io::ErrorKind::NotFound)?,
+            None if platform::name(&self.file, target).is_ok() => return Ok(()),
+            // Only a rename can replace a file.
+            None => make_beside(target, |path| platform::name(&self.file, path))?.1,
+        };
+        temporary.persist(target).map_err(|failure| failure.error)
     }
 }
 
-impl Write for Output {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
-    }
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
 
-    fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
-    }
+/// Calls `make` with a free, hidden name beside `target`.
+fn make_beside<R>(
+    target: &Path,
+    make: impl FnMut(&Path) -> io::Result<R>,
+) -> io::Result<(R, TempPath)> {
+    let made = tempfile::Builder::new()
+        .prefix(".outsize-")
+        .suffix(".tmp")
+        .make_in(folder_of(target), make);
+    Ok(made?.into_parts())
 }
 
 impl Target {
@@ -132,7 +151,7 @@ impl Target {
             return Err(io::Error::other("it names a directory"));
         }
         let path = std::path::absolute(path)?;
-        let folder = path.parent().unwrap_or(&path);
+        let folder = folder_of(&path);
         match fs::read_link(&path) {
             Ok(link) => Self::of(&folder.join(link)),
             Err(_) if folder.is_dir() => Ok(Self::File(path, None)),
@@ -150,9 +169,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.npy");
         fs::write(&path, "old").unwrap();
-        let mut output = Output::create(&path).unwrap();
-        output.write_all(b"new").unwrap();
-        assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+        let output = Output::create(&path).unwrap();
+        platform::write_at(&output.file, 0, b"new").unwrap();
         drop(output);
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
         assert_eq!(fs::read(&path).unwrap(), b"old");

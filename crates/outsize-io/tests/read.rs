@@ -3,6 +3,7 @@
 use std::fs;
 
 use outsize_core::{DType, ErrorKind, Result};
+use outsize_io::Disk;
 use outsize_io::npy::{Header, Reader};
 
 fn file(version: u8, header: &str, data: &[u8]) -> Vec<u8> {
@@ -18,9 +19,12 @@ fn read(bytes: &[u8]) -> Result<(Header, Vec<u8>)> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("sample.npy");
     fs::write(&path, bytes).unwrap();
-    let reader = Reader::open(&path)?;
+    let mut reader = Reader::open(&path)?;
     let (header, mut data) = (reader.header().clone(), vec![0; reader.byte_size()]);
-    reader.read_into(&mut data)?;
+    reader.next(0, &mut data)?;
+    let mut at_a_position = vec![0; data.len()];
+    reader.read(0, &mut at_a_position)?;
+    assert_eq!(at_a_position, data);
     Ok((header, data))
 }
 

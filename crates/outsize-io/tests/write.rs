@@ -4,11 +4,17 @@ use std::fs;
 use std::path::Path;
 
 use outsize_core::DType;
-use outsize_io::check_destination;
-use outsize_io::npy::{self, Reader};
+use outsize_io::npy::{Reader, Writer};
+use outsize_io::{Disk, Sink, check_destination};
+
+fn write(path: &Path, dtype: DType, shape: &[usize], data: &[u8]) {
+    let writer = Writer::create(path, dtype, shape).unwrap();
+    writer.write(0, data).unwrap();
+    writer.publish(|| Ok(())).unwrap();
+}
 
 fn write_seven(path: &Path) {
-    npy::write(path, DType::UInt8, &[], &[7]).unwrap();
+    write(path, DType::UInt8, &[], &[7]);
 }
 
 #[test]
@@ -20,13 +26,13 @@ fn every_dtype_and_shape_comes_back_from_an_aligned_file() {
         for shape in [&[][..], &[3], &[2, 0], &[2, 1, 3], &too_long_for_version_1] {
             let size = shape.iter().product::<usize>() * dtype.itemsize();
             let data: Vec<_> = (0..size).map(|i| u8::from(i % 3 == 0)).collect();
-            npy::write(&path, dtype, shape, &data).unwrap();
+            write(&path, dtype, shape, &data);
             assert_eq!((fs::read(&path).unwrap().len() - size) % 64, 0);
 
             let reader = Reader::open(&path).unwrap();
             assert_eq!((reader.header().dtype, &reader.header().shape[..]), (dtype, shape));
             let mut back = vec![9; size];
-            reader.read_into(&mut back).unwrap();
+            reader.read(0, &mut back).unwrap();
             assert_eq!(back, data);
         }
     }

@@ -4,10 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use outsize_core::shape::{self, Tuple};
-use outsize_core::{Buffer, DType, Device, Element, Result, bail, error};
+use outsize_core::{ByteSize, DType, Device, Element, Result, bail};
 
 use crate::graph::{Node, Operation};
-use crate::store::Storage;
+use crate::progress::Request;
+use crate::store::{Storage, Tier};
 use crate::{devices, run};
 
 /// An n-dimensional array whose values are computed when first needed.
@@ -34,38 +35,37 @@ pub fn eval<'a>(arrays: impl IntoIterator<Item = &'a Array>) -> Result<()> {
     let nodes: Vec<_> = arrays.into_iter().map(|array| array.node.clone()).collect();
     run::evaluate(nodes.clone())?;
     let homes = nodes.iter().filter_map(|node| node.storage()).map(|storage| storage.home());
-    homes.into_iter().try_for_each(|backend| backend.synchronize())
+    homes.into_iter().try_for_each(Tier::wait)
 }
 
 impl Array {
     /// An array that owns `values`, which are in row-major order.
     pub fn from_vec<T: Element>(values: Vec<T>, shape: &[usize]) -> Result<Self> {
         check_len::<T>(values.len(), shape)?;
-        Ok(Self::on_host(outsize_cpu::adopt(values), shape, T::DTYPE))
+        Ok(Self::stored(shape, T::DTYPE, Storage::adopting(outsize_cpu::adopt(values))?))
     }
 
     /// An array with a copy of `values`, which are in row-major order.
     pub fn from_slice<T: Element>(values: &[T], shape: &[usize]) -> Result<Self> {
         check_len::<T>(values.len(), shape)?;
-        Self::from_bytes(shape, T::DTYPE, |bytes| {
-            bytes.copy_from_slice(bytemuck::cast_slice(values));
+        Self::from_bytes(shape, T::DTYPE, |at, bytes| {
+            bytes.copy_from_slice(&bytemuck::cast_slice(values)[at..][..bytes.len()]);
             Ok(())
         })
     }
 
-    /// An array whose bytes `fill` writes, in row-major order. A bool must be 0 or 1.
+    /// An array whose bytes `fill` writes in row-major order, a stretch at a time, given the
+    /// position of each. A bool must be 0 or 1.
     pub(crate) fn from_bytes(
         shape: &[usize],
         dtype: DType,
-        fill: impl FnOnce(&mut [u8]) -> Result<()>,
+        fill: impl FnMut(usize, &mut [u8]) -> Result<()>,
     ) -> Result<Self> {
-        let mut buffer = outsize_cpu::backend().allocate(shape::byte_size(shape, dtype)?)?;
-        fill(buffer.host_mut().expect("the CPU's buffers are on the host"))?;
-        Ok(Self::on_host(buffer, shape, dtype))
+        Ok(Self::stored(shape, dtype, Storage::filled(shape::byte_size(shape, dtype)?, fill)?))
     }
 
-    fn on_host(buffer: Buffer, shape: &[usize], dtype: DType) -> Self {
-        Self { node: Node::stored(shape, dtype, Storage::new(outsize_cpu::backend(), buffer)) }
+    pub(crate) fn stored(shape: &[usize], dtype: DType, storage: Arc<Storage>) -> Self {
+        Self { node: Node::stored(shape, dtype, storage) }
     }
 
     /// The pending result of an operation.
@@ -99,7 +99,8 @@ impl Array {
         self.node.size()
     }
 
-    /// Where the values are kept, or `None` while they are pending.
+    /// Where the values are kept, or `None` while they are pending. The engine may move them, and
+    /// this names the place of the first. What is on disk counts as on the CPU.
     pub fn device(&self) -> Option<Device> {
         self.node.storage().map(|storage| storage.home().device())
     }
@@ -110,11 +111,11 @@ impl Array {
         Ok(self.clone())
     }
 
-    /// The same values, computed and kept on `device`. [`Device::Auto`] leaves them where they are.
+    /// The same values, computed and kept on `device` as far as its budget allows, and no longer
+    /// tied to a file. [`Device::Auto`] leaves them where they are.
     pub fn to_device(&self, device: Device) -> Result<Self> {
-        let Some(backend) = devices::open(device)? else { return self.eval() };
-        let storage = run::storage(&self.node)?.moved_to(backend)?;
-        Ok(Self { node: Node::stored(self.shape(), self.dtype(), storage) })
+        let Some(tier) = devices::open(device)? else { return self.eval() };
+        Ok(Self::stored(self.shape(), self.dtype(), run::storage(&self.node)?.moved_to(tier)?))
     }
 
     /// The values in row-major order. `T` must be the array's dtype.
@@ -123,16 +124,18 @@ impl Array {
             let (have, want) = (self.dtype(), T::DTYPE);
             bail!(Type, "an array of {have} cannot be read as {want}; convert it with astype");
         }
-        self.with_bytes(|bytes| {
-            let mut values = Vec::new();
-            values
-                .try_reserve_exact(self.size())
-                .map_err(|_| error!(Memory, "out of memory for a Vec of {} bytes", bytes.len()))?;
-            if !bytes.is_empty() {
-                values.extend_from_slice(bytemuck::checked::cast_slice(bytes));
-            }
-            Ok(values)
-        })
+        // The system would grant the addresses, and then end the process as they were filled.
+        let (needed, host) = (self.node.bytes(), Tier::host());
+        if needed > host.latest_budget() / 2 && needed > host.recount() {
+            let (shape, [needed, free]) =
+                (Tuple(self.shape()), [needed, host.recount()].map(ByteSize));
+            bail!(
+                Memory,
+                "reading all of shape {shape} needs {needed} of RAM, but {free} is free; save it or take a slice"
+            );
+        }
+        let storage = run::storage(&self.node)?;
+        outsize_cpu::collect(self.size(), |bytes| storage.read_into(bytes, &Request::begin()?))
     }
 
     /// The value of an array with one element. `T` must be the array's dtype.
@@ -141,12 +144,6 @@ impl Array {
             bail!(Shape, "an array of shape {} is not a single value", Tuple(self.shape()));
         }
         Ok(self.to_vec()?[0])
-    }
-
-    /// Computes the values and lends their bytes, in row-major order.
-    pub(crate) fn with_bytes<R>(&self, read: impl FnOnce(&[u8]) -> Result<R>) -> Result<R> {
-        let buffer = run::storage(&self.node)?.copy_on(outsize_cpu::backend())?;
-        read(buffer.host().expect("the CPU's buffers are on the host"))
     }
 }
 

@@ -1,6 +1,8 @@
 //! The devices of this machine, and their backends.
 
-use outsize_core::{Backend, Device, DeviceInfo, Result, bail};
+use outsize_core::{Device, DeviceInfo, Result, bail};
+
+use crate::store::Tier;
 
 /// The CPU, then every GPU, including those that cannot be used.
 pub fn devices() -> Vec<DeviceInfo> {
@@ -8,12 +10,12 @@ pub fn devices() -> Vec<DeviceInfo> {
     std::iter::once(outsize_cpu::describe()).chain(gpus).collect()
 }
 
-/// The backend of a named device, started if need be; `None` for [`Device::Auto`].
-pub(crate) fn open(device: Device) -> Result<Option<&'static dyn Backend>> {
-    match device {
-        Device::Auto => Ok(None),
-        Device::Cpu => Ok(Some(outsize_cpu::backend())),
-        Device::Cuda(ordinal) => outsize_gpu::backend(ordinal).map(Some),
-        other => bail!(Device, "there is no backend for device {other}"),
+/// A named device, started if need be; `None` for [`Device::Auto`].
+pub(crate) fn open(device: Device) -> Result<Option<&'static Tier>> {
+    match (device, Tier::started(device)) {
+        (Device::Auto, _) => Ok(None),
+        (_, Some(tier)) => Ok(Some(tier)),
+        (Device::Cuda(ordinal), _) => Ok(Some(Tier::of(outsize_gpu::backend(ordinal)?))),
+        (other, _) => bail!(Device, "there is no backend for device {other}"),
     }
 }

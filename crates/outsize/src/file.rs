@@ -1,30 +1,45 @@
 //! Arrays from files and to them.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use outsize_core::{Error, Result};
+use outsize_core::{Error, ErrorKind, Result};
 use outsize_io::{Format, npy};
 
-use crate::Array;
+use crate::progress::Request;
+use crate::store::Storage;
+use crate::{Array, run};
 
-/// The array in a `.npy` file, of either order and either endianness. A pipe will do.
+/// Files up to this size are read at once and closed, so that a program can load thousands.
+const READ_AT_ONCE: usize = 64 << 10;
+
+/// The array in a `.npy` file, of either order and either endianness.
+///
+/// Only the header is read now, and later only the parts that are used. If the file is changed
+/// meanwhile, using the array is an error; replacing it by a rename, as [`save`] does, is harmless.
+/// A pipe or a small file is read at once.
 pub fn load(path: impl AsRef<Path>) -> Result<Array> {
     let path = path.as_ref();
-    let reader = npy::Reader::open(path)?;
+    let mut reader = npy::Reader::open(path)?;
     let npy::Header { dtype, mut shape, fortran_order, .. } = reader.header().clone();
     if fortran_order {
         shape.reverse();
     }
-    let stored = Array::from_bytes(&shape, dtype, |bytes| reader.read_into(bytes));
-    let stored = stored.map_err(|why| match why.kind() {
-        outsize_core::ErrorKind::Io => why,
-        kind => Error::new(kind, format!("cannot read {}: {why}", path.display())),
-    })?;
+    let stored = if reader.is_stream() || reader.byte_size() <= READ_AT_ONCE {
+        let read = Array::from_bytes(&shape, dtype, |at, bytes| reader.next(at, bytes));
+        read.map_err(|why| match why.kind() {
+            ErrorKind::Io => why,
+            kind => Error::new(kind, format!("cannot read {}: {why}", path.display())),
+        })?
+    } else {
+        Array::stored(&shape, dtype, Storage::on_disk(reader.byte_size(), Arc::new(reader)))
+    };
     if fortran_order { stored.transpose() } else { Ok(stored) }
 }
 
-/// Computes `array` and writes it as a `.npy` file. Any other extension is an error.
+/// Writes `array` as a `.npy` file. Any other extension is an error.
 ///
+/// A pending array goes to the file as it is computed, and stays pending.
 /// The file appears only once it is whole: after a failure, what was at `path` is unchanged.
 ///
 /// ```
@@ -38,12 +53,17 @@ pub fn load(path: impl AsRef<Path>) -> Result<Array> {
 /// # Ok::<(), outsize::Error>(())
 /// ```
 pub fn save(path: impl AsRef<Path>, array: &Array) -> Result<()> {
-    let path = path.as_ref();
-    match Format::for_writing(path)? {
-        Format::Npy => {
-            array.with_bytes(|data| npy::write(path, array.dtype(), array.shape(), data))
-        }
+    let (path, request) = (path.as_ref(), Request::begin()?);
+    let writer = Arc::new(match Format::for_writing(path)? {
+        Format::Npy => npy::Writer::create(path, array.dtype(), array.shape())?,
+    });
+    if writer.is_stream() {
+        // Tiles come in any order, so a pipe has to wait for all of them.
+        run::storage(&array.node)?.drain(&request, |bytes| writer.append(bytes))?;
+    } else {
+        run::stream(&array.node, Storage::on_disk(array.node.bytes(), writer.clone()), &request)?;
     }
+    writer.publish(|| request.report())
 }
 
 #[cfg(test)]

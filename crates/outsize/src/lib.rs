@@ -27,11 +27,14 @@ mod operand;
 mod ops;
 mod place;
 mod print;
+mod progress;
 mod run;
 mod stats;
 mod store;
 #[doc(hidden)]
 pub mod testing;
+mod tile;
+mod weak_list;
 
 pub use array::{Array, eval};
 pub use config::{Config, ConfigGuard};
@@ -42,4 +45,5 @@ pub use ops::{Axes, Elementwise, Index, Rng, Running};
 pub use outsize_core::{
     Complex, DType, Device, DeviceInfo, Element, Error, ErrorKind, GpuLimits, Kind, Result, f16,
 };
+pub use progress::{Progress, Rate};
 pub use stats::{Stats, stats};

@@ -1,6 +1,10 @@
 //! Counters of the work done so far.
 
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
 use outsize_core::counters;
+
+use crate::store::Tier;
 
 /// Counts since the process started, over all threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,6 +12,8 @@ use outsize_core::counters;
 pub struct Stats {
     /// Passes over data: fused stages and matrix products.
     pub stages: usize,
+    /// The tiles that those were run in: one each for a job that fits and is short.
+    pub tiles: usize,
     /// Loops, kernels and library calls started on any device. A stage may take more than one.
     pub launches: usize,
     /// Those of the launches that were on a GPU.
@@ -22,13 +28,29 @@ pub struct Stats {
     pub bytes_uploaded: usize,
     /// Bytes copied from a GPU to the host.
     pub bytes_downloaded: usize,
+    /// Bytes read from input files and from what was spilled.
+    pub bytes_read: usize,
+    /// Bytes written to output files or spilled.
+    pub bytes_written: usize,
+    /// Bytes of RAM that arrays and tiles hold now.
+    pub host_bytes: usize,
+    /// The most that they have held.
+    pub peak_host_bytes: usize,
+    /// Bytes that they hold now on the fullest GPU.
+    pub device_bytes: usize,
+    /// The most that they have held on one.
+    pub peak_device_bytes: usize,
 }
 
 /// The counters now.
 pub fn stats() -> Stats {
     let gpu_launches = counters::GPU_LAUNCHES.get();
+    let most = |gauge: fn(&Tier) -> &AtomicUsize| {
+        Tier::gpus().iter().map(|gpu| gauge(gpu).load(SeqCst)).max().unwrap_or(0)
+    };
     Stats {
         stages: counters::STAGES.get(),
+        tiles: counters::TILES.get(),
         launches: counters::CPU_LAUNCHES.get() + gpu_launches,
         gpu_launches,
         kernels_compiled: counters::KERNELS_COMPILED.get(),
@@ -36,5 +58,11 @@ pub fn stats() -> Stats {
         bytes_stored: counters::BYTES_STORED.get(),
         bytes_uploaded: counters::BYTES_UPLOADED.get(),
         bytes_downloaded: counters::BYTES_DOWNLOADED.get(),
+        bytes_read: counters::BYTES_READ.get(),
+        bytes_written: counters::BYTES_WRITTEN.get(),
+        host_bytes: Tier::host().held.load(SeqCst),
+        peak_host_bytes: Tier::host().peak.load(SeqCst),
+        device_bytes: most(|gpu| &gpu.held),
+        peak_device_bytes: most(|gpu| &gpu.peak),
     }
 }

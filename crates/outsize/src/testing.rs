@@ -1,8 +1,11 @@
 //! A window on the engine for this project's own tests. It may change in any release.
 
 use std::cell::RefCell;
+use std::sync::atomic::Ordering::SeqCst;
 
-use outsize_core::Stage;
+use outsize_core::{Backend, Stage};
+
+use crate::store::Tier;
 
 thread_local! {
     static RECORDED: RefCell<Option<Vec<Stage>>> = const { RefCell::new(None) };
@@ -13,6 +16,18 @@ pub fn record_stages<R>(body: impl FnOnce() -> R) -> (R, Vec<Stage>) {
     let outer = RECORDED.replace(Some(Vec::new()));
     let result = body();
     (result, RECORDED.replace(outer).unwrap_or_default())
+}
+
+/// Makes a stand-in for a GPU answer to the name of its device.
+pub fn install(backend: &'static dyn Backend) {
+    Tier::of(backend);
+}
+
+/// Starts the peaks of [`stats`](crate::stats) afresh from what is held now.
+pub fn reset_peaks() {
+    for tier in Tier::gpus().into_iter().chain([Tier::host()]) {
+        tier.peak.store(tier.held.load(SeqCst), SeqCst);
+    }
 }
 
 pub(crate) fn note(stage: &Stage) {

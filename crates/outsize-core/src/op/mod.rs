@@ -4,7 +4,7 @@ mod bits;
 mod complex;
 mod real;
 mod table;
-mod term;
+pub(crate) mod term;
 mod trig;
 
 use libm::Libm;

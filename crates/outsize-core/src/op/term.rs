@@ -15,19 +15,27 @@ pub(crate) enum Formula {
 
 impl Formula {
     pub(crate) fn expand(self, builder: &mut Builder, operands: &[Value]) -> Value {
-        let builder = RefCell::new(builder);
-        let term = |position: usize| Term { builder: &builder, value: operands[position] };
-        match self {
-            Self::Unary(formula) => formula(term(0)).value,
-            Self::Binary(formula) => formula(term(0), term(1)).value,
-        }
+        with_terms(builder, operands, |terms| match self {
+            Self::Unary(formula) => formula(terms[0]).value,
+            Self::Binary(formula) => formula(terms[0], terms[1]).value,
+        })
     }
+}
+
+/// Calls `write` with a term for each of `values`.
+pub(crate) fn with_terms<R>(
+    builder: &mut Builder,
+    values: &[Value],
+    write: impl for<'a> FnOnce(&[Term<'a>]) -> R,
+) -> R {
+    let builder = RefCell::new(builder);
+    write(&values.iter().map(|&value| Term { builder: &builder, value }).collect::<Vec<_>>())
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Term<'a> {
     builder: &'a RefCell<&'a mut Builder>,
-    value: Value,
+    pub value: Value,
 }
 
 /// A term, or a number that takes the dtype of the term beside it.
@@ -60,16 +68,16 @@ macro_rules! methods {
 }
 
 impl<'a> Term<'a> {
-    fn then(self, append: impl FnOnce(&mut Builder) -> Value) -> Self {
+    pub fn then(self, append: impl FnOnce(&mut Builder) -> Value) -> Self {
         Self { builder: self.builder, value: append(&mut self.builder.borrow_mut()) }
     }
 
-    fn with(self, op: Op, other: impl Beside<'a>) -> Self {
+    pub fn with(self, op: Op, other: impl Beside<'a>) -> Self {
         let operands = [self.value, other.beside(self).value];
         self.then(|builder| builder.map(op, &operands))
     }
 
-    fn dtype(self) -> DType {
+    pub fn dtype(self) -> DType {
         self.builder.borrow().dtype(self.value)
     }
 

@@ -145,10 +145,8 @@ impl Builder {
         };
         let program =
             Program::schedule(instructions, &self.sweeps_needed, self.outputs, is_per_element);
-        Stage {
-            program,
-            bindings: Bindings { extents, outer_rank, layouts, scalars: self.scalars },
-        }
+        let (scalars, adds_counts) = (self.scalars, false);
+        Stage { program, bindings: Bindings { extents, outer_rank, layouts, scalars, adds_counts } }
     }
 
     /// Outer axes, then inner ones, each from the longest stride to the shortest: that of the

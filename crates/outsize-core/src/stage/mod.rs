@@ -16,10 +16,12 @@
 
 mod axes;
 mod builder;
+mod carry;
 mod job;
 mod program;
 
 pub use builder::Builder;
+pub use carry::Stretch;
 pub use job::Job;
 pub use program::{Expr, Fold, Instruction, Output, Program, Sweep, Value};
 
@@ -47,6 +49,8 @@ pub struct Bindings {
     pub layouts: Vec<Layout>,
     /// The values of [`Expr::Scalar`].
     pub scalars: Vec<Literal>,
+    /// Whether an [`Output::Count`] adds to the counts in its target, rather than to zeros.
+    pub adds_counts: bool,
 }
 
 impl Bindings {

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use faer::linalg::matmul::matmul;
 use faer::traits::ComplexField;
 use faer::{Accum, MatMut, MatRef, Par};
-use outsize_core::{Complex32, Complex64, DType, Gemm, Result, bail, f16};
+use outsize_core::{Complex32, Complex64, DType, Gemm, Result, bail, cast, f16};
 
 use self::factor::{Factor, Number, by_rows};
 use self::output::Output;
@@ -38,14 +38,15 @@ fn multiply<T: Number>(gemm: Gemm<'_>, policy: Policy) -> Result<()> {
     let a = Factor::<T>::new(gemm.a, [batch, m, k])?;
     let b = Factor::<T>::new(gemm.b, [batch, k, n])?;
     let tiles = Tiles::new(&gemm);
-    let c = Output::<T>::new(gemm.c, gemm.c_offset, &tiles)?;
+    let first = if gemm.c.accumulates { Accum::Add } else { Accum::Replace };
+    let c = Output::<T>::new(gemm.c, &tiles)?;
     // A multiply-add in a product is cheaper than an addition that goes through memory.
     let threads = policy((batch * m * n).saturating_mul(k.div_ceil(4) + 4));
 
     if tiles.slabs == 1 {
         c.for_each_tile(threads, &|tile, out| match T::as_wide_mut(out) {
-            Ok(out) => accumulate(&a, &b, tile, out),
-            Err(out) => narrow(&partial(&a, &b, tile), out),
+            Ok(out) => accumulate(&a, &b, tile, out, first),
+            Err(out) => narrow(&partial(&a, &b, tile), out, first),
         });
         return Ok(());
     }
@@ -58,13 +59,19 @@ fn multiply<T: Number>(gemm: Gemm<'_>, policy: Policy) -> Result<()> {
     });
     c.for_each_tile(threads, &|tile, out| {
         let slabs = &partials[tile.number * tiles.slabs..][..tiles.slabs];
-        narrow(&sum_in_pairs(slabs), out)
+        narrow(&sum_in_pairs(slabs), out, first)
     });
     Ok(())
 }
 
-/// Makes `out` the product for one tile.
-fn accumulate<T: Number>(a: &Factor<T>, b: &Factor<T>, tile: &Tile, mut out: MatMut<'_, T::Wide>) {
+/// Puts the product for one tile into `out`, as `first` says.
+fn accumulate<T: Number>(
+    a: &Factor<T>,
+    b: &Factor<T>,
+    tile: &Tile,
+    mut out: MatMut<'_, T::Wide>,
+    first: Accum,
+) {
     // faer packs `b` but reads `a` in place, where its lines may compete for the same cache sets.
     let repacks = tile.rows.len().min(tile.columns.len()) >= REPAYS_PACKING;
     let copies = repacks || size_of::<T>() < size_of::<T::Wide>();
@@ -75,7 +82,7 @@ fn accumulate<T: Number>(a: &Factor<T>, b: &Factor<T>, tile: &Tile, mut out: Mat
         let left = T::as_wide(a.part(tile.matrix, &tile.rows, &depth), &mut widened.0);
         let left = if repacks { by_rows(left, &mut packed) } else { left };
         let right = T::as_wide(b.part(tile.matrix, &depth, &tile.columns), &mut widened.1);
-        let accum = if start == tile.depth.start { Accum::Replace } else { Accum::Add };
+        let accum = if start == tile.depth.start { first } else { Accum::Add };
         product(out.as_mut(), accum, left, right);
     }
 }
@@ -89,7 +96,8 @@ fn product<W: ComplexField>(out: MatMut<'_, W>, accum: Accum, a: MatRef<'_, W>, 
 fn partial<T: Number>(a: &Factor<T>, b: &Factor<T>, tile: &Tile) -> Vec<T::Wide> {
     let (rows, columns) = (tile.rows.len(), tile.columns.len());
     let mut values = vec![T::Wide::default(); rows * columns];
-    accumulate(a, b, tile, MatMut::from_row_major_slice_mut(&mut values, rows, columns));
+    let out = MatMut::from_row_major_slice_mut(&mut values, rows, columns);
+    accumulate(a, b, tile, out, Accum::Replace);
     values
 }
 
@@ -103,8 +111,10 @@ fn sum_in_pairs<W: ComplexField>(slabs: &[OnceLock<Vec<W>>]) -> Vec<W> {
     sums
 }
 
-fn narrow<T: Number>(values: &[T::Wide], out: MatMut<'_, T>) {
+fn narrow<T: Number>(values: &[T::Wide], out: MatMut<'_, T>, accum: Accum) {
     for (values, row) in values.chunks(out.ncols()).zip(out.row_iter_mut()) {
-        row.iter_mut().zip(values).for_each(|(out, &value)| *out = outsize_core::cast(value));
+        for (out, &value) in row.iter_mut().zip(values) {
+            *out = cast(if accum == Accum::Add { value + cast::<T, T::Wide>(*out) } else { value });
+        }
     }
 }

@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use outsize_core::{DType, Element, Result, bail, cast};
 
 use crate::item::{Item, items, with_integer};
-use crate::threads;
 
 /// The most counters that one thread keeps to itself.
 const MOST_PRIVATE: usize = 1 << 20;
@@ -24,9 +23,8 @@ pub struct Counts<'a> {
 }
 
 impl<'a> Counts<'a> {
-    /// Zeroes `target`, ready to count so many `elements` of `dtype`.
+    /// Ready to add to `target` the counts of so many `elements` of `dtype`.
     pub fn new(target: &'a mut [u8], dtype: DType, elements: usize) -> Result<Self> {
-        threads::for_each_piece(target, |_, piece| piece.fill(0));
         // SAFETY: any bytes make an `AtomicU64`, and these are borrowed exclusively.
         let ([], totals, _) = (unsafe { target.align_to_mut::<AtomicU64>() }) else {
             bail!(Internal, "the counters are not aligned, which is a bug");

@@ -24,11 +24,23 @@ struct Ledger {
     in_use: usize,
     /// From the oldest.
     spares: Vec<Region>,
+    /// Spares are kept only while they and all that is in use fit within this.
+    budget: Option<usize>,
 }
 
 impl Ledger {
     fn spare_bytes(&self) -> usize {
         self.spares.iter().map(|region| region.len()).sum()
+    }
+
+    /// Drops the oldest spares until they take at most `limit`, and `more` bytes fit the budget.
+    fn trim(&mut self, limit: usize, more: usize) {
+        let room = self.budget.map_or(limit, |budget| {
+            budget.saturating_sub(self.in_use.saturating_add(more)).min(limit)
+        });
+        while self.spares.len() > MOST_SPARES || self.spare_bytes() > room {
+            self.spares.remove(0);
+        }
     }
 
     /// The latest spare that holds `size` bytes with little waste.
@@ -47,6 +59,20 @@ impl Heap {
         self.capacity
     }
 
+    /// What the heap holds, and what the system could add.
+    pub fn available(&self) -> usize {
+        let ledger = self.ledger();
+        // Pages that have not been touched yet are among those that the system calls free.
+        let held = (ledger.in_use + ledger.spare_bytes()).min(platform::own_memory().unwrap_or(0));
+        platform::free_memory().map_or(self.capacity, |free| (held + free).min(self.capacity))
+    }
+
+    pub fn respect(&self, budget: usize) {
+        let mut ledger = self.ledger();
+        ledger.budget = Some(budget);
+        ledger.trim(usize::MAX, 0);
+    }
+
     fn ledger(&self) -> MutexGuard<'_, Ledger> {
         self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -56,10 +82,13 @@ impl Heap {
         let mut ledger = self.ledger();
         let region = match ledger.reuse(size) {
             Some(spare) => spare,
-            None => self.fresh(size, &ledger).or_else(|_| {
-                ledger.spares.clear();
-                self.fresh(size, &ledger)
-            })?,
+            None => {
+                ledger.trim(usize::MAX, size);
+                self.fresh(size, &ledger).or_else(|_| {
+                    ledger.spares.clear();
+                    self.fresh(size, &ledger)
+                })?
+            }
         };
         ledger.in_use += region.len();
         Ok(region)
@@ -94,9 +123,7 @@ impl Heap {
         ledger.in_use -= region.len();
         if region.is_mapped() && region.len() <= limit {
             ledger.spares.push(region);
-            while ledger.spares.len() > MOST_SPARES || ledger.spare_bytes() > limit {
-                ledger.spares.remove(0);
-            }
+            ledger.trim(limit, 0);
         }
     }
 }
@@ -126,6 +153,17 @@ mod tests {
         regions.into_iter().for_each(|region| heap.give_back(region));
         assert_eq!(heap.ledger().spare_bytes(), 4 * MIB);
         assert_eq!(heap.take(32 * MIB).unwrap().len(), 32 * MIB);
+        assert_eq!(heap.ledger().spare_bytes(), 0);
+    }
+
+    #[test]
+    fn spares_give_way_to_the_budget() {
+        let heap = Heap::new(512 * MIB);
+        heap.respect(10 * MIB);
+        heap.give_back(heap.take(6 * MIB).unwrap());
+        let _small = heap.take(3 * MIB).unwrap();
+        assert_eq!(heap.ledger().spare_bytes(), 6 * MIB);
+        let _more = heap.take(2 * MIB).unwrap();
         assert_eq!(heap.ledger().spare_bytes(), 0);
     }
 

@@ -9,6 +9,7 @@ use outsize_core::{Buffer, Element, Error, Memory, Result, error};
 
 use self::heap::Heap;
 use self::region::Region;
+pub use self::region::collect;
 use crate::platform;
 
 static HEAP: LazyLock<Heap> =
@@ -16,6 +17,14 @@ static HEAP: LazyLock<Heap> =
 
 pub fn capacity() -> usize {
     HEAP.capacity()
+}
+
+pub fn available() -> usize {
+    HEAP.available()
+}
+
+pub fn respect(budget: usize) {
+    HEAP.respect(budget)
 }
 
 pub fn allocate(size: usize) -> Result<Buffer> {

@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
-use outsize_core::Element;
+use outsize_core::{Element, Result, error};
 
 use crate::platform;
 
@@ -63,6 +63,27 @@ impl Region {
     pub fn is_mapped(&self) -> bool {
         matches!(self.origin, Origin::System { .. })
     }
+}
+
+/// A vector of `len` elements whose bytes `fill` writes.
+pub fn collect<T: Element>(
+    len: usize,
+    fill: impl FnOnce(&mut [u8]) -> Result<()>,
+) -> Result<Vec<T>> {
+    let refused = || error!(Memory, "out of memory for a Vec of {len} {}", T::DTYPE);
+    let layout = Layout::array::<T>(len).map_err(|_| refused())?;
+    if len == 0 {
+        return Ok(Vec::new());
+    }
+    // SAFETY: the size is not zero.
+    let start = NonNull::new(unsafe { alloc_zeroed(layout) }).ok_or_else(refused)?;
+    let mut region = Region { start, len: layout.size(), origin: Origin::Allocator(layout) };
+    fill(&mut region)?;
+    bytemuck::checked::try_cast_slice::<u8, T>(&region)
+        .map_err(|why| error!(Internal, "{why:?} in an array of {}, which is a bug", T::DTYPE))?;
+    std::mem::forget(region);
+    // SAFETY: the global allocator gave these bytes for `len` elements, which were just checked.
+    Ok(unsafe { Vec::from_raw_parts(start.as_ptr().cast(), len, len) })
 }
 
 impl Default for Region {

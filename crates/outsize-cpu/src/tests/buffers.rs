@@ -1,5 +1,7 @@
 //! Buffers through the public interface.
 
+use std::sync::Mutex;
+
 use outsize_core::{Complex32, ErrorKind};
 
 use super::*;
@@ -8,11 +10,21 @@ use super::*;
 fn any_size_is_aligned_and_round_trips() {
     for size in [0, 1, 4097, 200_000, 5_000_001] {
         let bytes: Vec<u8> = (0..size).map(|i| (i % 251) as u8).collect();
-        let (mut buffer, mut copy) = (backend().allocate(size).unwrap(), vec![0; size]);
+        let (mut buffer, copy) = (backend().allocate(size).unwrap(), Mutex::new(vec![0; size]));
         assert_eq!((buffer.size(), buffer.host().unwrap().as_ptr().addr() % 64), (size, 0));
-        backend().upload(&bytes, &mut buffer).unwrap();
-        backend().download(&buffer, &mut copy).unwrap();
-        assert!(copy == bytes);
+        let fill = |at: usize, piece: &mut [u8]| {
+            piece.copy_from_slice(&bytes[at..][..piece.len()]);
+            Ok(())
+        };
+        let drain = |at: usize, piece: &[u8]| {
+            copy.lock().unwrap()[at..][..piece.len()].copy_from_slice(piece);
+            Ok(())
+        };
+        for part in [0..size / 3, size / 3..size] {
+            backend().upload(&mut buffer, part.clone(), &fill).unwrap();
+            backend().download(&buffer, part, &drain).unwrap();
+        }
+        assert!(copy.into_inner().unwrap() == bytes);
     }
 }
 
@@ -29,6 +41,6 @@ fn adopting_does_not_copy() {
 
 #[test]
 fn more_than_the_capacity_is_a_memory_error() {
-    let refusal = backend().allocate(backend().capacity() + 1).err().unwrap();
+    let refusal = backend().allocate(crate::describe().memory + 1).err().unwrap();
     assert_eq!(refusal.kind(), ErrorKind::Memory);
 }

@@ -1,7 +1,9 @@
 //! Matrix products against three plain loops.
 
 use outsize_core::DType::{self, *};
-use outsize_core::{Complex64 as Number, ErrorKind, Gemm, Literal, Matrices, cast, with_element};
+use outsize_core::{
+    Complex64 as Number, ErrorKind, Gemm, Literal, Matrices, Products, cast, with_element,
+};
 
 use super::*;
 use crate::gemm;
@@ -73,7 +75,10 @@ fn every_dtype_order_and_cut_is_right_on_any_number_of_threads() {
             let (a, b) = (a.matrices(), b.matrices());
             let c = &mut backend().allocate((1 + batch * m * n) * dtype.itemsize()).unwrap();
             c.host_mut().unwrap().fill(0xff);
-            gemm::run(Gemm { dtype, batch, m, n, k, a, b, c, c_offset: 1 }, policy).unwrap();
+            let (batch_stride, accumulates) = (m * n, false);
+            let products =
+                Products { buffer: c, offset: 1, batch_stride, line_stride: n, accumulates };
+            gemm::run(Gemm { dtype, batch, m, n, k, a, b, c: products }, policy).unwrap();
             c.host().unwrap().to_vec()
         });
         assert!(others.iter().all(|other| *other == got));
@@ -94,9 +99,10 @@ fn every_dtype_order_and_cut_is_right_on_any_number_of_threads() {
 fn matrices_outside_their_buffers_are_refused() {
     let buffer = &adopt(vec![1f32; 4]);
     let fits = Matrices { buffer, offset: 0, batch_stride: 0, column_major: false, line_stride: 2 };
-    let product = |a, b, c_offset| {
-        let c = &mut backend().allocate(16).unwrap();
-        let gemm = Gemm { dtype: Float32, batch: 1, m: 2, n: 2, k: 2, a, b, c, c_offset };
+    let product = |a, b, offset| {
+        let buffer = &mut backend().allocate(16).unwrap();
+        let c = Products { buffer, offset, batch_stride: 0, line_stride: 2, accumulates: false };
+        let gemm = Gemm { dtype: Float32, batch: 1, m: 2, n: 2, k: 2, a, b, c };
         backend().gemm(gemm).map_err(|error| error.kind())
     };
     assert_eq!(product(fits, fits, 0), Ok(()));

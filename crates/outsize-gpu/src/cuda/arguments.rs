@@ -2,7 +2,7 @@
 
 use outsize_core::{Buffer, Literal, Result, Stage};
 
-use super::context::address;
+use super::memory::address;
 use crate::codegen::{Parameter, Quantity};
 use crate::plan::{Divisor, Form, Launch};
 

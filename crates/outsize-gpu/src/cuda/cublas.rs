@@ -6,8 +6,9 @@ use std::sync::{Mutex, PoisonError};
 
 use outsize_core::{Buffer, DType, Gemm, Matrices, Result, bail};
 
-use super::context::{Context, address};
+use super::context::Context;
 use super::locate::{Loaded, Wanted};
+use super::memory::address;
 
 pub(super) const LIBRARY: Wanted = Wanted {
     title: "cuBLAS",
@@ -63,7 +64,7 @@ impl Cublas {
     }
 
     pub fn gemm(&self, gemm: &Gemm<'_>) -> Result<()> {
-        let Gemm { dtype, batch, m, n, k, a, b, c_offset, .. } = *gemm;
+        let Gemm { dtype, batch, m, n, k, a, b, ref c } = *gemm;
         let (data_type, arithmetic) = match dtype {
             DType::Float16 => (2, COMPUTE_32F),
             DType::Float32 => (0, COMPUTE_32F),
@@ -80,7 +81,8 @@ impl Cublas {
             address(buffer).map(|base| base + (offset * dtype.itemsize()) as u64)
         };
         let start = |matrices: Matrices<'_>| at(matrices.buffer, matrices.offset);
-        let (a_start, b_start, c_start) = (start(a)?, start(b)?, at(gemm.c, c_offset)?);
+        let (a_start, b_start, c_start) = (start(a)?, start(b)?, at(c.buffer, c.offset)?);
+        let kept = if c.accumulates { one } else { zero.as_ptr() };
 
         self.context.enter()?;
         let handle = self.handle.lock().unwrap_or_else(PoisonError::into_inner);
@@ -92,7 +94,7 @@ impl Cublas {
                 *handle, b.column_major.into(), a.column_major.into(), n as i64, m as i64, k as i64,
                 one, b_start, data_type, b.line_stride as i64, b.batch_stride as i64,
                 a_start, data_type, a.line_stride as i64, a.batch_stride as i64,
-                zero.as_ptr(), c_start, data_type, n as i64, (m * n) as i64,
+                kept, c_start, data_type, c.line_stride as i64, c.batch_stride as i64,
                 batch as i64, arithmetic, DEFAULT_ALGORITHM,
             )
         };

@@ -1,5 +1,5 @@
-//! Starts the CUDA driver and lists its GPUs. Here and in `context`, the only users of cudarc,
-//! every call is one that CUDA 12 has.
+//! Starts the CUDA driver and lists its GPUs. Every call that this module and its siblings make
+//! through cudarc is one that CUDA 12 has.
 #![allow(unsafe_code)]
 
 use std::ffi::CStr;
@@ -22,6 +22,8 @@ pub(super) struct Card {
     pub memory: usize,
     pub multiprocessors: usize,
     pub limits: GpuLimits,
+    /// How many times slower float64 arithmetic is than float32.
+    pub double_slowdown: usize,
     pub has_pools: bool,
     pub handle: sys::CUdevice,
 }
@@ -108,6 +110,10 @@ impl Card {
             memory: unsafe { result::device::total_mem(handle) }?,
             multiprocessors: ask(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             limits,
+            double_slowdown: ask(
+                Attribute::CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
+            )?
+            .max(1),
             has_pools: ask(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0,
             handle,
         })

@@ -5,14 +5,21 @@ mod context;
 mod cublas;
 mod driver;
 mod kernels;
+mod link;
 mod locate;
+mod memory;
 mod nvrtc;
 mod probe;
 
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use outsize_core::counters::{BYTES_DOWNLOADED, BYTES_UPLOADED, GPU_LAUNCHES};
-use outsize_core::{Backend, Buffer, Device, Gemm, GpuLimits, Job, Result, error};
+use outsize_core::{
+    Backend, Buffer, Device, Drain, Fill, Gemm, GpuLimits, Job, LaunchLimit, Result, error,
+    workspace,
+};
 
 use crate::codegen::{MAX_STATE_BYTES, Parameter};
 use crate::plan::{self, Form, SharedCounters, THREADS};
@@ -21,7 +28,9 @@ use context::Context;
 use cublas::Cublas;
 use driver::{Card, Driver};
 use kernels::Kernels;
+use link::Link;
 use locate::Loaded;
+use memory::Allocation;
 pub(crate) use nvrtc::Nvrtc;
 pub use probe::describe;
 
@@ -65,6 +74,8 @@ impl<T> Retried<T> {
 struct Cuda {
     card: &'static Card,
     context: &'static Context,
+    up: Link,
+    down: Link,
     kernels: Kernels,
     driver_major: u32,
     cublas_library: OnceLock<Result<Loaded>>,
@@ -78,11 +89,18 @@ impl Cuda {
         Ok(Self {
             card,
             context,
+            up: Link::new(context),
+            down: Link::new(context),
             kernels,
             driver_major: driver.version.0,
             cublas_library: OnceLock::new(),
             cublas: Retried::new(),
         })
+    }
+
+    fn note_use<'a>(&self, buffers: impl Iterator<Item = &'a Buffer>) -> Result<()> {
+        self.context.note_use(buffers.map(Allocation::of).collect::<Result<Vec<_>>>()?);
+        Ok(())
     }
 
     fn cublas_library(&self) -> Result<&Loaded> {
@@ -100,38 +118,52 @@ impl Backend for Cuda {
         self.card.id
     }
 
-    fn capacity(&self) -> usize {
-        self.card.memory
+    fn available(&self) -> usize {
+        // A GPU that has failed says why at the next call.
+        self.context.available().unwrap_or(self.card.memory)
+    }
+
+    fn respect(&self, budget: usize) {
+        self.context.pool.budget.store(budget, Relaxed);
+    }
+
+    /// The slowest multiprocessor takes about half a second, and a display's watchdog allows two.
+    fn launch_limit(&self) -> LaunchLimit {
+        let Card { multiprocessors, double_slowdown, .. } = *self.card;
+        let (additions, multiply_adds) = (multiprocessors << 27, multiprocessors << 35);
+        LaunchLimit { additions, multiply_adds, double_slowdown }
     }
 
     fn allocate(&self, bytes: usize) -> Result<Buffer> {
         self.context.allocate(bytes)
     }
 
-    fn upload(&self, from: &[u8], to: &mut Buffer) -> Result<()> {
-        BYTES_UPLOADED.add(from.len());
-        self.context.upload(from, to)
+    fn upload(&self, to: &mut Buffer, part: Range<usize>, fill: Fill<'_>) -> Result<()> {
+        BYTES_UPLOADED.add(part.len());
+        self.up.upload(Allocation::of(to)?, part, fill)
     }
 
-    fn download(&self, from: &Buffer, to: &mut [u8]) -> Result<()> {
-        BYTES_DOWNLOADED.add(to.len());
-        self.context.download(from, to)
+    fn download(&self, from: &Buffer, part: Range<usize>, drain: Drain<'_>) -> Result<()> {
+        BYTES_DOWNLOADED.add(part.len());
+        self.down.download(Allocation::of(from)?, part, drain)
     }
 
     fn run(&self, job: Job<'_>) -> Result<()> {
-        let (stage, sources, mut targets) = job.into_parts();
+        let (stage, sources, targets) = job.into_parts();
         let count = stage.program.count_output();
         let bins = count.map_or(0, |output| targets[output].size() / size_of::<i64>());
         let form = Form::choose(stage, bins);
         let kernel = self.kernels.get(self.context, &stage.program, &form)?;
 
         let GpuLimits { threads_per_multiprocessor, grid, .. } = self.card.limits;
-        let launches =
-            plan::launches(stage, &form, self.card.multiprocessors * threads_per_multiprocessor);
+        let folds = kernel.parameters.iter().filter(|one| matches!(one, Parameter::Partials(_)));
+        let scratch = workspace(self.context.pool.budget.load(Relaxed)) / 4;
+        let most_states = scratch / MAX_STATE_BYTES / folds.clone().count().max(1);
+        let resident_threads = self.card.multiprocessors * threads_per_multiprocessor;
+        let launches = plan::launches(stage, &form, resident_threads, most_states);
         let first = launches[0];
         let states =
             if first.splits > 1 { first.splits * first.rows * form.rows_per_thread() } else { 0 };
-        let folds = kernel.parameters.iter().filter(|one| matches!(one, Parameter::Partials(_)));
         let partials =
             folds.map(|_| self.allocate(states * MAX_STATE_BYTES)).collect::<Result<Vec<_>>>()?;
 
@@ -144,8 +176,8 @@ impl Backend for Cuda {
             most_blocks = SharedCounters::most_blocks(each * self.card.multiprocessors, elements)
                 .min(most_blocks);
         }
-        if let Some(output) = count {
-            self.context.clear(targets[output])?;
+        if let Some(output) = count.filter(|_| !stage.bindings.adds_counts) {
+            self.context.clear(Allocation::of(targets[output])?)?;
         }
 
         for launch in launches {
@@ -164,7 +196,7 @@ impl Backend for Cuda {
             self.context.launch(kernel.function, blocks, THREADS, shared_bytes, &values)?;
             GPU_LAUNCHES.add(1);
         }
-        Ok(())
+        self.note_use(sources.into_iter().chain(targets.into_iter().map(|target| &*target)))
     }
 
     fn has_gemm(&self) -> bool {
@@ -173,7 +205,8 @@ impl Backend for Cuda {
 
     fn gemm(&self, gemm: Gemm<'_>) -> Result<()> {
         GPU_LAUNCHES.add(1);
-        self.cublas.get(|| Cublas::start(self.context, self.cublas_library()?))?.gemm(&gemm)
+        self.cublas.get(|| Cublas::start(self.context, self.cublas_library()?))?.gemm(&gemm)?;
+        self.note_use([gemm.a.buffer, gemm.b.buffer, gemm.c.buffer].into_iter())
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -38,8 +38,14 @@ pub(crate) struct Launch {
     pub scans: bool,
 }
 
-/// The launches that run `stage` on a device that holds `resident_threads` at once.
-pub(crate) fn launches(stage: &Stage, form: &Form, resident_threads: usize) -> Vec<Launch> {
+/// The launches that run `stage` on a device that holds `resident_threads` at once, with room for
+/// `most_states` partial results of each fold.
+pub(crate) fn launches(
+    stage: &Stage,
+    form: &Form,
+    resident_threads: usize,
+    most_states: usize,
+) -> Vec<Launch> {
     let Stage { program, bindings } = stage;
     let pieces = |axes: std::ops::Range<usize>| -> usize {
         axes.map(|axis| form.pieces(axis, bindings.extents[axis])).product()
@@ -57,6 +63,7 @@ pub(crate) fn launches(stage: &Stage, form: &Form, resident_threads: usize) -> V
     let group = group(form, rows, packets, resident_threads);
     let step = group * form.unroll;
     let mut splits = (wanted_threads / (rows * group)).min(packets / (TURNS * step));
+    splits = splits.min(most_states / (rows * form.rows_per_thread()));
     if has_scan(program) {
         // Each split of a scan adds up the totals of all those before it.
         splits = splits.min(packets.isqrt() / 2);

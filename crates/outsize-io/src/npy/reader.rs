@@ -1,24 +1,27 @@
-//! Reading a file in two steps: its header, then its elements.
+//! Reading a file in two steps: its header, then any of its elements.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use outsize_core::counters::BYTES_READ;
 use outsize_core::shape::{self, Tuple};
-use outsize_core::{DType, Result, bail};
+use outsize_core::{DType, Result};
 
 use super::{Header, header, preamble};
-use crate::read_error;
-
-/// Elements are put right in pieces of this size, while they are still in cache.
-const PIECE_BYTES: usize = 1 << 20;
+use crate::{Disk, platform, read_error};
 
 /// An open file or pipe whose header has been read and checked.
+///
+/// It goes on reading the file that it opened, even if another is renamed to its path.
 #[derive(Debug)]
 pub struct Reader {
     path: PathBuf,
     file: File,
+    opened: Metadata,
     header: Header,
+    data_start: usize,
     byte_size: usize,
 }
 
@@ -38,13 +41,21 @@ impl Reader {
         self.byte_size
     }
 
-    /// Fills `data`, of [`byte_size`](Self::byte_size) bytes, with valid elements in the machine's
-    /// byte order, in the order that the file has them.
-    pub fn read_into(mut self, data: &mut [u8]) -> Result<()> {
-        if data.len() != self.byte_size {
-            bail!(Internal, "{} bytes were given for {} of data", data.len(), self.byte_size);
-        }
-        self.fill(data).map_err(|cause| read_error(&self.path, cause))
+    /// Whether it is a pipe or a device, which is no [`Disk`] and gives only [`next`](Self::next).
+    pub fn is_stream(&self) -> bool {
+        !self.opened.is_file()
+    }
+
+    /// Fills `into` with the elements that follow the `earlier` bytes of them.
+    pub fn next(&mut self, earlier: usize, into: &mut [u8]) -> Result<()> {
+        BYTES_READ.add(into.len());
+        let outcome = read_up_to(&mut self.file, into).and_then(|read| match read {
+            _ if read < into.len() => Err(self.truncated(earlier + read)),
+            _ => Ok(()),
+        });
+        outcome.map_err(|cause| read_error(&self.path, cause))?;
+        normalise(into, &self.header);
+        self.verify()
     }
 
     fn start(path: &Path) -> io::Result<Self> {
@@ -52,27 +63,16 @@ impl Reader {
             return Err(io::Error::other("it is a directory"));
         }
         let mut file = File::open(path)?;
+        let opened = file.metadata()?;
         let (text, data_start) = preamble::read(&mut file)?;
         let header = header::parse(&text).map_err(io::Error::other)?;
         let byte_size = shape::byte_size(&header.shape, header.dtype).map_err(io::Error::other)?;
-        let metadata = file.metadata()?;
-        let reader = Self { path: path.into(), file, header, byte_size };
-        let present = (metadata.len() as usize).saturating_sub(data_start);
-        if metadata.is_file() && present < byte_size {
+        let present = (opened.len() as usize).saturating_sub(data_start);
+        let reader = Self { path: path.into(), file, opened, header, data_start, byte_size };
+        if !reader.is_stream() && present < byte_size {
             return Err(reader.truncated(present));
         }
         Ok(reader)
-    }
-
-    fn fill(&mut self, data: &mut [u8]) -> io::Result<()> {
-        for (index, piece) in data.chunks_mut(PIECE_BYTES).enumerate() {
-            let read = read_up_to(&mut self.file, piece)?;
-            if read < piece.len() {
-                return Err(self.truncated(index * PIECE_BYTES + read));
-            }
-            normalise(piece, &self.header);
-        }
-        Ok(())
     }
 
     fn truncated(&self, present: usize) -> io::Error {
@@ -82,6 +82,34 @@ impl Reader {
             self.header.dtype,
             self.byte_size
         ))
+    }
+}
+
+impl Disk for Reader {
+    fn read(&self, at: usize, into: &mut [u8]) -> Result<()> {
+        if let Err(cause) = platform::read_at(&self.file, self.data_start + at, into) {
+            self.verify()?;
+            return Err(read_error(&self.path, cause));
+        }
+        normalise(into, &self.header);
+        Ok(())
+    }
+
+    fn expect(&self, bytes: Range<usize>) {
+        platform::expect(&self.file, self.data_start + bytes.start..self.data_start + bytes.end);
+    }
+
+    /// A writer stamps the file before its bytes land, so all that was read before a pass is old.
+    fn verify(&self) -> Result<()> {
+        let now = self.file.metadata().map_err(|cause| read_error(&self.path, cause))?;
+        let (before, after) = (self.opened.len(), now.len());
+        let change = match now.modified().ok() {
+            _ if self.is_stream() => return Ok(()),
+            _ if after < before => format!("shrank from {before} to {after} bytes"),
+            stamp if after > before || stamp != self.opened.modified().ok() => "changed".into(),
+            _ => return Ok(()),
+        };
+        Err(read_error(&self.path, format!("it {change} while in use; load it again")))
     }
 }
 

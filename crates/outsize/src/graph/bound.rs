@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use outsize_core::{ErrorKind, Result};
+use outsize_core::Result;
 
 use super::{Node, Operation, State};
 use crate::{place, run};
@@ -19,7 +19,7 @@ const SOFT_BUFFERS: usize = 16;
 const HARD_OPS: usize = 2048;
 const HARD_DEPTH: usize = 384;
 const HARD_BUFFERS: usize = 64;
-/// The share of a device's memory that may be held by pending work alone.
+/// The share of a device's budget that may be held by pending work alone.
 const HELD_SHARE: f64 = 0.25;
 /// The most nodes stored at a soft limit. A long program may keep a name for every step.
 const LOOP_STATES: usize = 4;
@@ -32,7 +32,7 @@ pub(crate) struct Weight {
     ops: usize,
     depth: usize,
     buffers: usize,
-    /// The share of their devices' memory that the buffers take.
+    /// The share of their devices' budgets that the buffers take.
     share: f64,
     largest_buffer: usize,
     /// Additions per element, if nothing is shared.
@@ -44,15 +44,9 @@ impl Weight {
         match node.state() {
             State::Pending(recipe) => recipe.weight,
             State::Stored(storage) => {
-                let share = storage.bytes() as f64 / storage.home().capacity() as f64;
-                Self {
-                    ops: 0,
-                    depth: 0,
-                    buffers: 1,
-                    share,
-                    largest_buffer: storage.bytes(),
-                    cost: 1,
-                }
+                let held = if storage.is_input() { 0 } else { storage.len };
+                let share = held as f64 / storage.home().latest_budget() as f64;
+                Self { ops: 0, depth: 0, buffers: 1, share, largest_buffer: storage.len, cost: 1 }
             }
         }
     }
@@ -108,10 +102,10 @@ fn ops(operation: &Operation, inputs: &[Arc<Node>]) -> usize {
 
 impl Node {
     /// Whether the engine may store this node of its own accord: it is not much larger than what
-    /// it is computed from, or is small beside the device's memory.
+    /// it is computed from, or is small beside the device's budget.
     pub fn is_cheap_to_store(&self) -> bool {
         let largest_input = Weight::of(self).largest_buffer;
-        self.bytes() <= largest_input.saturating_mul(2).max(place::capacity() / 16)
+        self.bytes() <= largest_input.saturating_mul(2).max(place::budget().0 / 16)
     }
 }
 
@@ -176,7 +170,7 @@ pub(super) fn limit(inputs: &[Arc<Node>]) -> Result<Weight> {
     }
     match run::evaluate(cut) {
         // The user has not asked for these values, and may need only a reduction of them.
-        Err(error) if error.kind() == ErrorKind::Memory => {}
+        Err(error) if error.is_shortage() => {}
         result => result?,
     }
     if weigh(&reachable(inputs)).is_at_hard_limit() {
@@ -197,7 +191,7 @@ fn survey(inputs: &[Arc<Node>]) -> (Weight, Vec<Arc<Node>>) {
     cut.truncate(LOOP_STATES);
 
     let stored = held.iter().filter_map(|(node, _)| node.storage());
-    let freed: usize = stored.map(|storage| storage.bytes()).sum();
+    let freed: usize = stored.map(|storage| storage.len).sum();
     let taken = cut.iter().map(|node| node.bytes()).fold(0, usize::saturating_add);
     let frees_memory = weigh(&held).share > HELD_SHARE && taken < freed / 2;
     if !(frees_memory || weight.exceeds(SOFT_OPS, SOFT_BUFFERS)) {

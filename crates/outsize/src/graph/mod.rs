@@ -1,17 +1,16 @@
 //! The lazy graph. A node's values never change; it only goes from pending to stored.
 
 mod bound;
-mod readers;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use outsize_core::stage::Fold;
-use outsize_core::{Buffer, DType, Literal, Op, Result, View, shape};
+use outsize_core::{DType, Literal, Op, Result, View, shape};
 
 use crate::store::Storage;
+use crate::weak_list::WeakList;
 pub(crate) use bound::Weight;
-use readers::Readers;
 
 /// The primitives from which every public operation is composed.
 pub(crate) enum Operation {
@@ -68,7 +67,8 @@ pub(crate) struct Node {
     pub dtype: DType,
     state: Mutex<State>,
     first_inlined: AtomicU64,
-    pub small_views: Readers,
+    /// Who may be waiting to read a little of it, and can do that before it is overwritten.
+    pub small_views: WeakList<Node>,
 }
 
 impl Node {
@@ -79,7 +79,7 @@ impl Node {
             dtype,
             state,
             first_inlined,
-            small_views: Readers::default(),
+            small_views: WeakList::new(),
         })
     }
 
@@ -153,14 +153,6 @@ impl Node {
         let mut state = self.lock();
         if matches!(*state, State::Pending(_)) {
             *state = State::Stored(storage);
-        }
-    }
-
-    /// The node's buffer for writing, if nothing else can see it.
-    pub fn unshared_buffer(node: &mut Arc<Self>) -> Option<&mut Buffer> {
-        match Arc::get_mut(node)?.state.get_mut().ok()? {
-            State::Stored(storage) => Arc::get_mut(storage)?.unshared(),
-            State::Pending(_) => None,
         }
     }
 

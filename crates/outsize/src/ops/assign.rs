@@ -1,17 +1,22 @@
 //! Slice assignment, the one operation that changes an array.
 
+use std::sync::Arc;
+
 use outsize_core::shape::Tuple;
-use outsize_core::{Backend, Kind, Layout, Result, View, bail, shape};
+use outsize_core::{Kind, Layout, Result, View, bail, shape};
 
 use super::index::select;
-use crate::graph::{Node, Operation};
-use crate::{Array, Index, Operand, config, devices, run};
+use crate::graph::Operation;
+use crate::progress::Request;
+use crate::store::Storage;
+use crate::{Array, Index, Operand, place, run};
 
 impl Array {
     /// Sets the part that `indices` select to `value`, broadcast and converted to fit.
     ///
     /// `value` is read before anything is written, and clones and pending results keep the old
     /// values. The work is done now: in place if nothing else refers to this array, else on a copy.
+    /// If it fails or is cancelled once writing has begun, reading this array is an error from then on.
     ///
     /// ```
     /// use outsize::{Array, s};
@@ -37,30 +42,30 @@ impl Array {
         let value = value.broadcast_to(&extents)?;
         let layout = region.locate(&Layout::dense(self.shape()));
 
-        let home = self.make_unshared()?;
-        let buffer = Node::unshared_buffer(&mut self.node).expect("it was just made unshared");
-        run::write(&value.node, home, buffer, &layout)
+        run::assign(&value.node, self.make_unshared()?, &layout)
     }
 
-    /// Gives this array a buffer that nothing else can see, on the device in force.
-    fn make_unshared(&mut self) -> Result<&'static dyn Backend> {
+    /// Gives this array storage that nothing else can see, on the device in force if it fits there.
+    fn make_unshared(&mut self) -> Result<Arc<Storage>> {
         let storage = run::storage(&self.node)?;
         // A row that was taken earlier is cheaper to copy than the array that it would pin.
-        let views = self.node.small_views.pending();
+        let mut views = self.node.small_views.live();
+        views.retain(|view| view.recipe().is_some());
         if views.iter().map(|view| view.size()).sum::<usize>() < self.size() / 2 {
             run::evaluate(views)?;
         }
-        let home = storage.home();
-        self.node = Node::stored(self.shape(), self.dtype(), storage);
+        *self = Self::stored(self.shape(), self.dtype(), storage.clone());
 
-        let named = devices::open(config::device()?)?;
-        let is_misplaced = named.is_some_and(|named| named.device() != home.device());
-        if !is_misplaced && Node::unshared_buffer(&mut self.node).is_some() {
-            return Ok(home);
+        let named = place::named(&Request::begin()?)?;
+        let is_misplaced = named.is_some_and(|named| named != storage.home())
+            && storage.len <= place::budget().usable() / 2;
+        // The new node and this function hold one reference each.
+        if Arc::strong_count(&storage) == 2 && !is_misplaced && !storage.is_input() {
+            return Ok(storage);
         }
         let whole = Operation::View(View::identity(self.shape()));
         *self = Self::pending(whole, [&*self], self.shape(), self.dtype())?;
-        Ok(run::storage(&self.node)?.home())
+        run::storage(&self.node)
     }
 
     /// `value` in this array's dtype, once it is known to broadcast to `extents`.

@@ -3,16 +3,23 @@
 use outsize_core::{DType, Literal, Result, bail};
 
 use super::dtypes::accumulator;
-use crate::Array;
 use crate::graph::Operation;
+use crate::{Array, place};
+
+/// Bytes of thresholds past which looking one up would miss the cache.
+const LARGEST_TABLE: usize = 128 << 10;
 
 pub(super) struct Bins {
     low: f64,
     high: f64,
     len: usize,
+    spacing: DType,
+    step: f64,
     pub edges: Array,
-    /// The edges with the last nudged up, so that every bin leaves out its upper threshold.
-    thresholds: Array,
+    /// The last edge nudged up, so that every bin leaves out its upper threshold.
+    beyond: f64,
+    /// All the thresholds, unless they are too many to stay beside every tile.
+    table: Option<Array>,
 }
 
 impl Bins {
@@ -40,8 +47,22 @@ impl Bins {
             _ => (edge(len) as f32).next_up().into(),
         };
         let threshold = |bin| if bin == len { beyond } else { edge(bin) };
-        let thresholds = tabulate(len + 1, accumulator(dtype), threshold)?;
-        Ok(Self { low, high, len, edges, thresholds })
+        let fits = len * size_of::<f64>() <= LARGEST_TABLE.min(place::budget().working() / 8);
+        let table = fits.then(|| tabulate(len + 1, accumulator(dtype), threshold)).transpose()?;
+        Ok(Self { low, high, len, spacing, step, edges, beyond, table })
+    }
+
+    /// The threshold at each `edge`, looked up or else computed by the same steps as in the table.
+    fn threshold(&self, edge: &Array) -> Result<Array> {
+        let dtype = accumulator(self.edges.dtype());
+        if let Some(table) = &self.table {
+            return Array::pending(Operation::Gather, [table, edge], edge.shape(), dtype);
+        }
+        let spaced = |x: Array| x.astype(self.spacing)?.astype(DType::Float64);
+        let exact =
+            spaced(spaced(edge.astype(DType::Float64)?)?.multiply(self.step)?)?.add(self.low)?;
+        let inner = spaced(exact)?.astype(self.edges.dtype())?.astype(dtype)?;
+        edge.equal(self.len)?.r#where(self.beyond, inner)
     }
 
     /// The bin of each value, or a number outside `0..len`.
@@ -49,7 +70,7 @@ impl Bins {
     /// Arithmetic finds the nearest edge, and a comparison with that very edge finds the side, so
     /// the counts agree with the edges to the last bit.
     pub fn find(&self, values: &Array) -> Result<Array> {
-        let values = values.astype(self.thresholds.dtype())?;
+        let values = values.astype(accumulator(self.edges.dtype()))?;
         let width = (self.high - self.low) / self.len as f64;
         let epsilon = match self.edges.dtype() {
             DType::Float16 => 1.0,
@@ -64,10 +85,7 @@ impl Bins {
             values.astype(DType::Float64)?.subtract(self.low)?.divide(width)?
         };
         let beside = |edge: Array| {
-            let inputs = [&self.thresholds, &edge];
-            let threshold =
-                Array::pending(Operation::Gather, inputs, edge.shape(), values.dtype())?;
-            edge.subtract(values.greater_equal(threshold)?.logical_not()?)
+            edge.subtract(values.greater_equal(self.threshold(&edge)?)?.logical_not()?)
         };
         let index = if self.len < 1 << 30 { DType::Int32 } else { DType::Int64 };
         let bin = beside(estimate.add(0.5)?.astype(index)?)?;
@@ -81,8 +99,10 @@ fn rounded(value: f64, dtype: DType) -> f64 {
 }
 
 fn tabulate(len: usize, dtype: DType, value: impl Fn(usize) -> f64) -> Result<Array> {
-    Array::from_bytes(&[len], dtype, |bytes| {
-        for (position, slot) in bytes.chunks_exact_mut(dtype.itemsize()).enumerate() {
+    Array::from_bytes(&[len], dtype, |at, bytes| {
+        for (position, slot) in
+            (at / dtype.itemsize()..).zip(bytes.chunks_exact_mut(dtype.itemsize()))
+        {
             slot.copy_from_slice(Literal::new(value(position)).astype(dtype).bytes());
         }
         Ok(())

@@ -1,77 +1,175 @@
-//! Hands a matrix product to a backend's GEMM, reading views where they lie.
+//! Hands a matrix product to a backend's GEMM, a block at a time, reading views where they lie.
 
 use std::sync::Arc;
 
-use outsize_core::counters::STAGES;
-use outsize_core::{Buffer, Gemm, Layout, Matrices, Result, View};
+use outsize_core::{Buffer, DType, Gemm, Layout, Matrices, Products, Result, View};
 
-use super::allocate;
+use super::lodge::Operand;
+use super::pipeline::{self, Seat, Work};
 use crate::fuse::Needs;
 use crate::graph::{Node, Operation, State};
 use crate::place;
-use crate::store::Storage;
+use crate::progress::{Rate, Request};
+use crate::store::{Storage, Tier};
+use crate::tile::{Access, Nest, Phase, Step};
 
 /// GEMM does about this many multiply-adds in the time that a fused loop does one addition.
-const GEMM_SPEED_UP: usize = 4;
+const GEMM_SPEED_UP: f64 = 4.0;
+/// A tile of float16 holds whole sums, and needs room for this many lines to be of use.
+const FEWEST_LINES: usize = 256;
 
-/// Stores the product `node` of `inputs`, or returns what must be stored first.
-pub(super) fn multiply(node: &Node, inputs: &[Arc<Node>]) -> Result<Needs> {
-    let (a, b) = match [&inputs[0], &inputs[1]].map(|input| Factor::find(input, node.shape.len())) {
-        [Ok(a), Ok(b)] => (a, b),
-        factors => return Ok(factors.into_iter().filter_map(|factor| factor.err()).collect()),
+/// A product of stored factors.
+pub(super) struct Product<'a> {
+    node: &'a Node,
+    factors: [Factor; 2],
+    /// The batch axes, then `m`, `n` and `k`.
+    extents: Vec<usize>,
+}
+
+/// The work of the product `node` of `inputs`, in additions.
+pub(super) fn work(node: &Node, inputs: &[Arc<Node>]) -> f64 {
+    node.size() as f64 * depth(inputs) as f64 / GEMM_SPEED_UP
+}
+
+fn depth(inputs: &[Arc<Node>]) -> usize {
+    inputs[0].shape[inputs[0].shape.len() - 1]
+}
+
+/// The same product by way of float32, if it is of float16 and its sums might have to be cut:
+/// they would be rounded at every cut.
+pub(super) fn widened(
+    node: &Node,
+    inputs: &[Arc<Node>],
+    request: &Request,
+) -> Result<Option<Arc<Node>>> {
+    let room = || request.settings.tile_limit.unwrap_or(usize::MAX).min(place::budget().working());
+    if node.dtype != DType::Float16
+        || depth(inputs) <= room() / FEWEST_LINES / node.dtype.itemsize()
+    {
+        return Ok(None);
+    }
+    let cast = |node: &Arc<Node>, dtype| {
+        Node::pending(Operation::Cast, vec![node.clone()], &node.shape, dtype)
     };
-    let (batch_shape, &[m, n]) = node.shape.split_last_chunk().expect("a product has two axes");
-    let k = inputs[0].shape[inputs[0].shape.len() - 1];
+    let wide = inputs.iter().map(|input| cast(input, DType::Float32)).collect::<Result<_>>()?;
+    cast(&Node::pending(Operation::MatMul, wide, &node.shape, DType::Float32)?, node.dtype)
+        .map(Some)
+}
 
-    // GEMM steps along one batch axis; the rest are a loop of calls.
-    let (mut batch, mut strides) = (1, [0, 0]);
-    for (axis, &extent) in batch_shape.iter().enumerate().rev().filter(|(_, n)| **n > 1) {
-        let own = [&a, &b].map(|factor| factor.layout.strides[axis] as usize);
-        if batch == 1 {
-            strides = own;
-        } else if own != strides.map(|stride| stride * batch) {
-            break;
+impl<'a> Product<'a> {
+    /// The product `node` of `inputs`, or what must be stored first.
+    pub fn new(node: &'a Node, inputs: &[Arc<Node>]) -> Result<Self, Needs> {
+        let extents = [&node.shape[..], &[depth(inputs)]].concat();
+        let [m, n, k] = [3, 2, 1].map(|from_last| extents.len() - from_last);
+        match [(0, [m, k]), (1, [k, n])]
+            .map(|(input, axes)| Factor::find(&inputs[input], axes, extents.len()))
+        {
+            [Ok(a), Ok(b)] => Ok(Self { node, factors: [a, b], extents }),
+            factors => Err(factors.into_iter().filter_map(|factor| factor.err()).collect()),
         }
-        batch *= extent;
     }
 
-    let work = node.size().saturating_mul(k) / GEMM_SPEED_UP;
-    let storage = place::run(&[a.storage.clone(), b.storage.clone()], work, |chosen| {
-        let backend = if chosen.has_gemm() { chosen } else { outsize_cpu::backend() };
-        let buffers = [a.storage.keep_on(backend)?, b.storage.keep_on(backend)?];
-        let mut product = allocate(backend, node)?;
+    pub fn run(&mut self, targets: &[Operand], request: &Request) -> Result<()> {
+        let mut sources: Vec<_> =
+            self.factors.iter().map(|factor| factor.storage.clone()).collect();
+        sources.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        let operands = Operand::list(&sources, targets);
+        place::run(&sources, self.size().0, request, |chosen| {
+            let tier = if chosen.backend.has_gemm() { chosen } else { Tier::host() };
+            let nest = self.nest(sources.len(), tier);
+            pipeline::run(self, &nest, &operands, tier, request)
+        })
+    }
+
+    fn nest(&self, sources: usize, tier: &Tier) -> Nest {
+        let (dtype, rank) = (self.node.dtype, self.extents.len());
+        let mut product = Layout::dense(&self.node.shape);
+        product.strides.push(0);
+        let access = |(operand, layout): (usize, &Layout)| {
+            Access::new(operand, layout.clone(), dtype.itemsize(), operand == sources)
+        };
+        let [a, b] = self.factors.each_ref().map(|factor| &factor.layout);
+        let mut least = vec![1; rank];
+        if dtype == DType::Float16 {
+            least[rank - 1] = self.extents[rank - 1];
+        }
+        Nest {
+            extents: self.extents.clone(),
+            least,
+            outer_rank: rank - 1,
+            accesses: [(0, a), (sources - 1, b), (sources, &product)].map(access).into(),
+            phases: vec![Phase { accesses: vec![0, 1, 2], is_per_row: false }],
+            most_indices: tier.backend.launch_limit().multiply_adds_of(dtype),
+            is_compute_bound: true,
+            ..Nest::default()
+        }
+    }
+}
+
+impl Work for Product<'_> {
+    fn size(&self) -> (f64, Rate) {
+        let multiply_adds: f64 = self.extents.iter().map(|&extent| extent as f64).product();
+        let flops = if self.node.dtype == self.node.dtype.real() { 2.0 } else { 8.0 };
+        (multiply_adds / GEMM_SPEED_UP, Rate::Flops(multiply_adds * flops))
+    }
+
+    fn launch(&mut self, step: &Step, seats: &[Option<Seat>], tier: &'static Tier) -> Result<()> {
+        let [a, b, c] = [0, 1, 2].map(|access| seats[access].as_ref().expect("it has one phase"));
+        let (batch_shape, &[m, n, k]) =
+            step.tile.extents.split_last_chunk().expect("it has m, n and k");
+        let line = |seat: &Seat, axis: usize, extent| {
+            (extent, seat.layout.strides[batch_shape.len() + axis])
+        };
+
+        // GEMM steps along one batch axis; the rest are a loop of calls.
+        let (mut batch, mut strides) = (1, [0; 3]);
+        for (axis, &extent) in batch_shape.iter().enumerate().rev().filter(|(_, n)| **n > 1) {
+            let own = [a, b, c].map(|seat| seat.layout.strides[axis] as usize);
+            if batch == 1 {
+                strides = own;
+            } else if own != strides.map(|stride| stride * batch) {
+                break;
+            }
+            batch *= extent;
+        }
+
+        let factors = [a, b].map(|seat| seat.block.buffer.read_recursive());
+        let mut product = c.block.buffer.write();
         for first in (0..batch_shape.iter().product()).step_by(batch) {
-            backend.gemm(Gemm {
-                dtype: node.dtype,
+            let offset =
+                |seat: &Seat| seat.layout.position(&step.tile.extents, first * m * n * k) as usize;
+            tier.backend.gemm(Gemm {
+                dtype: self.node.dtype,
                 batch,
                 m,
                 n,
                 k,
-                a: a.matrices(&buffers[0], a.layout.position(batch_shape, first), strides[0]),
-                b: b.matrices(&buffers[1], b.layout.position(batch_shape, first), strides[1]),
-                c: &mut product,
-                c_offset: first * m * n,
+                a: matrices(&factors[0], offset(a), strides[0], [line(a, 0, m), line(a, 2, k)]),
+                b: matrices(&factors[1], offset(b), strides[1], [line(b, 2, k), line(b, 1, n)]),
+                c: Products {
+                    buffer: &mut product,
+                    offset: offset(c),
+                    batch_stride: strides[2],
+                    line_stride: n.max(line(c, 0, m).1 as usize),
+                    accumulates: c.continues,
+                },
             })?;
         }
-        Ok(Storage::new(backend, product))
-    })?;
-    STAGES.add(1);
-    node.store(storage);
-    Ok(Needs::new())
+        Ok(())
+    }
 }
 
 /// Stored matrices in a layout that GEMM can read.
 struct Factor {
     storage: Arc<Storage>,
-    /// Over the product's batch axes.
+    /// Over the product's nest.
     layout: Layout,
-    column_major: bool,
-    line_stride: usize,
 }
 
 impl Factor {
-    /// The stored matrices that `input` is a view of, or else the node to store first.
-    fn find(input: &Arc<Node>, product_rank: usize) -> Result<Self, Arc<Node>> {
+    /// The stored matrices that `input` is a view of, or else the node to store first. Their rows
+    /// and columns run along these `axes` of a nest with `rank` of them.
+    fn find(input: &Arc<Node>, axes: [usize; 2], rank: usize) -> Result<Self, Arc<Node>> {
         let (mut base, mut view) = (input.clone(), View::identity(&input.shape));
         let storage = loop {
             let recipe = match base.state() {
@@ -89,25 +187,30 @@ impl Factor {
             (base, view) = (recipe.inputs[0].clone(), view.through(&step));
         };
 
-        let mut layout = view.locate(&Layout::dense(&base.shape));
-        let matrix_axes = input.shape.len() - 2;
-        let [rows, columns] = [0, 1]
-            .map(|axis| (input.shape[matrix_axes + axis], layout.strides[matrix_axes + axis]));
-        layout.strides.truncate(matrix_axes);
-        layout.strides.splice(..0, vec![0; product_rank - input.shape.len()]);
-        let by_rows = line_stride(rows, columns).map(|stride| (false, stride));
-        match by_rows.or(line_stride(columns, rows).map(|stride| (true, stride))) {
-            Some((column_major, line_stride)) if layout.strides.iter().all(|&step| step >= 0) => {
-                Ok(Self { storage, layout, column_major, line_stride })
-            }
-            _ => Err(input.clone()),
+        let Layout { offset, strides: own } = view.locate(&Layout::dense(&base.shape));
+        let (batch, &[down, along]) = own.split_last_chunk().expect("a matrix has two axes");
+        let lines = [(input.shape[batch.len()], down), (input.shape[batch.len() + 1], along)];
+        if order(lines).is_none() || batch.iter().any(|&step| step < 0) {
+            return Err(input.clone());
         }
+        let mut strides = [&vec![0; rank - 3 - batch.len()], batch, &[0; 3]].concat();
+        (strides[axes[0]], strides[axes[1]]) = (down, along);
+        Ok(Self { storage, layout: Layout { offset, strides } })
     }
+}
 
-    fn matrices<'a>(&self, buffer: &'a Buffer, offset: isize, batch_stride: usize) -> Matrices<'a> {
-        let Self { column_major, line_stride, .. } = *self;
-        Matrices { buffer, offset: offset as usize, batch_stride, column_major, line_stride }
-    }
+/// The extent and stride of a matrix's rows, and of its columns.
+type Lines = [(usize, isize); 2];
+
+fn matrices(buffer: &Buffer, offset: usize, batch_stride: usize, lines: Lines) -> Matrices<'_> {
+    let (column_major, line_stride) = order(lines).expect("a block is laid out as its matrix is");
+    Matrices { buffer, offset, batch_stride, column_major, line_stride }
+}
+
+/// Whether a matrix is column-major, and its line stride, if GEMM can read it.
+fn order([rows, columns]: Lines) -> Option<(bool, usize)> {
+    let by_rows = line_stride(rows, columns).map(|stride| (false, stride));
+    by_rows.or(line_stride(columns, rows).map(|stride| (true, stride)))
 }
 
 /// The step between lines, if each is contiguous and they follow each other without overlap.

@@ -1,30 +1,31 @@
 //! Evaluates nodes: asks the fuser for stages, has them placed, and runs them.
 
 mod gemm;
+mod lodge;
+mod outlook;
+mod pipeline;
+mod rewrite;
+mod stage;
 
 use std::collections::{HashSet, VecDeque};
+use std::slice;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use outsize_core::counters::{BYTES_STORED, STAGES};
-use outsize_core::shape::Tuple;
-use outsize_core::{Backend, Buffer, Error, ErrorKind, Job, Layout, Result};
+use outsize_core::counters::BYTES_STORED;
+use outsize_core::{Layout, Result, error};
 
 use crate::fuse::{self, Fused, MAX_OUTPUTS, Needs, Policy};
-use crate::graph::{Node, Operation, Recipe};
-use crate::store::Storage;
-use crate::{place, testing};
+use crate::graph::{Node, Operation, Recipe, State};
+use crate::place;
+use crate::progress::Request;
+use crate::store::{Storage, Tier};
+use lodge::{Operand, Role};
+use outlook::{Awaited, check_room};
 
 /// Stores every node of `roots`. The work may still be under way on a GPU when this returns.
 pub(crate) fn evaluate(roots: Vec<Arc<Node>>) -> Result<()> {
-    let evaluation = Evaluation::begin();
-    match evaluation.store_all(roots.clone()) {
-        // What did not fit may have been a temporary that only saved time.
-        Err(error) if error.kind() == ErrorKind::Memory => {
-            Evaluation(Policy { is_frugal: true, ..evaluation.0 }).store_all(roots)
-        }
-        outcome => outcome,
-    }
+    Evaluation::run(&Request::begin()?, |evaluation| evaluation.store_all(roots.clone()))
 }
 
 /// The values of a node, computed if need be.
@@ -33,28 +34,50 @@ pub(crate) fn storage(node: &Arc<Node>) -> Result<Arc<Storage>> {
     Ok(node.storage().expect("the node was evaluated"))
 }
 
-/// Writes the elements of `node` into `buffer`, at the positions that `layout` gives.
-pub(crate) fn write(
-    node: &Arc<Node>,
-    backend: &dyn Backend,
-    buffer: &mut Buffer,
-    layout: &Layout,
-) -> Result<()> {
-    Evaluation::begin().write(node, backend, buffer, layout)
+/// Writes all of `node` to a file's storage, and does not keep it.
+pub(crate) fn stream(node: &Arc<Node>, file: Arc<Storage>, request: &Request) -> Result<()> {
+    let target = Operand { storage: file, role: Role::Write };
+    Evaluation::run(request, |evaluation| evaluation.fill(node, &target))
 }
 
-/// One request for values.
-#[derive(Clone, Copy)]
-struct Evaluation(Policy);
+/// Writes the elements of `node` to the positions of `storage` that `layout` gives. If that fails
+/// part way, the storage can no longer be read.
+pub(crate) fn assign(node: &Arc<Node>, storage: Arc<Storage>, layout: &Layout) -> Result<()> {
+    let request = Request::begin()?;
+    let tier = place::named(&request)?.unwrap_or(storage.home());
+    let target = Operand { storage, role: Role::Write };
+    let outcome =
+        Evaluation::run(&request, |evaluation| evaluation.write(node, &target, layout, tier));
+    let damage =
+        |why| error!(Value, "this array is half written, since an assignment to it failed: {why}");
+    target.storage.end_change(outcome.as_ref().err().map(damage));
+    outcome
+}
 
-impl Evaluation {
-    fn begin() -> Self {
+/// One attempt at a request for values.
+struct Evaluation<'a> {
+    request: &'a Request,
+    policy: Policy,
+    awaited: Awaited,
+}
+
+impl Evaluation<'_> {
+    fn run(request: &Request, job: impl Fn(&Evaluation<'_>) -> Result<()>) -> Result<()> {
         static BEGUN: AtomicU64 = AtomicU64::new(0);
-        Self(Policy { evaluation: BEGUN.fetch_add(1, Relaxed), is_frugal: false })
+        let evaluation = BEGUN.fetch_add(1, Relaxed);
+        let attempt = |is_frugal| {
+            job(&Evaluation {
+                request,
+                policy: Policy { evaluation, is_frugal },
+                awaited: Awaited::default(),
+            })
+        };
+        // What did not fit may have been a temporary that only saved time.
+        attempt(false).or_else(|error| if error.is_shortage() { attempt(true) } else { Err(error) })
     }
 
-    fn store_all(self, roots: Vec<Arc<Node>>) -> Result<()> {
-        let mut groups = vec![distinct(roots)];
+    fn store_all(&self, roots: Vec<Arc<Node>>) -> Result<()> {
+        let mut groups = vec![self.group(roots, None)?];
         while let Some(group) = groups.last_mut() {
             // Letting go of stored nodes lets a temporary be freed as soon as it has been read.
             let pending = std::iter::from_fn(|| group.pop_front())
@@ -63,106 +86,179 @@ impl Evaluation {
             next.iter().rev().for_each(|(node, _)| group.push_front(node.clone()));
             if next.is_empty() {
                 groups.pop();
-            } else {
-                groups.push(distinct(self.advance(&next)?));
+            } else if let needs = self.advance(&next, None)?
+                && !needs.is_empty()
+            {
+                groups.push(self.group(needs, (next.len() == 1).then(|| &next[0].0))?);
             }
         }
         Ok(())
     }
 
-    /// Stores at least one of `roots`, or returns what must be stored first.
-    fn advance(self, roots: &[(Arc<Node>, Arc<Recipe>)]) -> Result<Needs> {
+    /// The distinct nodes, once it is known that they fit beside the `reader` that needs them.
+    fn group(
+        &self,
+        mut nodes: Vec<Arc<Node>>,
+        reader: Option<&Arc<Node>>,
+    ) -> Result<VecDeque<Arc<Node>>> {
+        let mut seen = HashSet::new();
+        nodes.retain(|node| seen.insert(Arc::as_ptr(node)));
+        check_room(nodes.iter().chain(reader), self.request)?;
+        self.awaited.add(&nodes, self.request);
+        Ok(nodes.into())
+    }
+
+    /// Writes all of `node` to `target`.
+    fn fill(&self, node: &Arc<Node>, target: &Operand) -> Result<()> {
+        self.awaited.add(slice::from_ref(node), self.request);
+        loop {
+            let recipe = match node.state() {
+                _ if node.size() == 0 => return Ok(()),
+                State::Stored(storage) => {
+                    let host = Tier::host();
+                    return storage.copy_to(&target.storage.pieces(host)?, host, self.request);
+                }
+                State::Pending(recipe) => recipe,
+            };
+            match self.advance(&[(node.clone(), recipe)], Some(target))? {
+                needs if needs.is_empty() => return Ok(()),
+                needs => self.store_all(needs)?,
+            }
+        }
+    }
+
+    /// Stores at least one of `roots`, or writes the only one to `sink`, or else returns what must
+    /// be stored first.
+    fn advance(&self, roots: &[(Arc<Node>, Arc<Recipe>)], sink: Option<&Operand>) -> Result<Needs> {
         for (node, recipe) in roots {
             match recipe.operation {
                 _ if node.size() == 0 => {
-                    node.store(place::run(&[], 0, |home| {
-                        Ok(Storage::new(home, home.allocate(0)?))
-                    })?);
+                    let empty = Storage::vacant(0);
+                    place::run(&[], 0.0, self.request, |tier| {
+                        empty.make_blank(tier, self.request)
+                    })?;
+                    node.store(empty);
                 }
-                Operation::Reshape => match recipe.inputs[0].storage() {
-                    Some(same_bytes) => node.store(same_bytes),
-                    None => return Ok(recipe.inputs.clone()),
+                Operation::Reshape => match (sink, recipe.inputs[0].storage()) {
+                    (Some(sink), _) => self.fill(&recipe.inputs[0], sink)?,
+                    (None, Some(same_bytes)) => node.store(same_bytes),
+                    (None, None) => return Ok(recipe.inputs.clone()),
                 },
                 Operation::Concat { axis } if fuse::is_written_by_parts(node, recipe, axis) => {
-                    node.store(self.concatenate(node, recipe, axis)?);
+                    self.awaited.add(&recipe.inputs, self.request);
+                    let by_parts =
+                        |targets: &[Operand]| self.concatenate(node, recipe, axis, &targets[0]);
+                    self.produce(slice::from_ref(node), sink, by_parts)?;
                 }
-                Operation::MatMul => return gemm::multiply(node, &recipe.inputs),
+                Operation::MatMul => return self.multiply(node, &recipe.inputs, sink),
                 _ => continue,
             }
             return Ok(Needs::new());
         }
-        match fuse::compute(roots, self.0) {
-            Ok(fused) => self.store_results(&fused).map(|()| Needs::new()),
-            Err(needs) => Ok(needs),
-        }
+        let fused = match fuse::compute(roots, self.policy) {
+            Ok(fused) => fused,
+            Err(needs) => return Ok(needs),
+        };
+        let bindings = &fused.stage.bindings;
+        let work =
+            fused.stage.program.cost() as f64 * (bindings.rows() * bindings.row_len()) as f64;
+        self.produce(&fused.results, sink, |targets| {
+            place::run(&fused.sources, work, self.request, |tier| {
+                self.launch(&fused, targets, tier)
+            })
+        })?;
+        Ok(Needs::new())
     }
 
-    fn store_results(self, fused: &Fused) -> Result<()> {
-        let bindings = &fused.stage.bindings;
-        let work = fused.stage.program.cost().saturating_mul(bindings.rows() * bindings.row_len());
-        let stored = place::run(&fused.sources, work, |backend| {
-            let buffers = fused.results.iter().map(|node| allocate(backend, node));
-            let mut buffers = buffers.collect::<Result<Vec<_>>>()?;
-            self.launch(fused, backend, buffers.iter_mut().collect())?;
-            Ok(buffers.into_iter().map(move |buffer| Storage::new(backend, buffer)))
-        })?;
-        fused.results.iter().zip(stored).for_each(|(node, storage)| node.store(storage));
+    /// Has `write` fill the sink, or else new storage that the nodes keep only if it succeeds.
+    fn produce(
+        &self,
+        nodes: &[Arc<Node>],
+        sink: Option<&Operand>,
+        write: impl FnOnce(&[Operand]) -> Result<()>,
+    ) -> Result<()> {
+        self.awaited.begin(nodes, self.request);
+        if let Some(sink) = sink {
+            return write(slice::from_ref(sink));
+        }
+        let vacant = |node: &Arc<Node>| Operand {
+            storage: Storage::vacant(node.bytes()),
+            role: Role::Create,
+        };
+        let targets: Vec<_> = nodes.iter().map(vacant).collect();
+        write(&targets)?;
+        for (node, target) in nodes.iter().zip(targets) {
+            BYTES_STORED.add(node.bytes());
+            node.store(target.storage);
+        }
         Ok(())
     }
 
-    fn concatenate(self, node: &Arc<Node>, recipe: &Recipe, axis: usize) -> Result<Arc<Storage>> {
-        let work = node.size().saturating_mul(recipe.weight.cost / recipe.inputs.len() + 1);
-        place::run(&node.sources(), work, |backend| {
-            let mut buffer = allocate(backend, node)?;
+    fn multiply(
+        &self,
+        node: &Arc<Node>,
+        inputs: &[Arc<Node>],
+        sink: Option<&Operand>,
+    ) -> Result<Needs> {
+        let results = slice::from_ref(node);
+        if let Some(wide) = gemm::widened(node, inputs, self.request)? {
+            self.produce(results, sink, |targets| self.fill(&wide, &targets[0]))?;
+            return Ok(Needs::new());
+        }
+        match gemm::Product::new(node, inputs) {
+            Ok(mut product) => {
+                self.produce(results, sink, |targets| product.run(targets, self.request))?
+            }
+            Err(needs) => return Ok(needs),
+        }
+        Ok(Needs::new())
+    }
+
+    fn concatenate(
+        &self,
+        node: &Arc<Node>,
+        recipe: &Recipe,
+        axis: usize,
+        target: &Operand,
+    ) -> Result<()> {
+        let work = node.size() as f64 * (recipe.weight.cost / recipe.inputs.len() + 1) as f64;
+        place::run(&node.sources(), work, self.request, |tier| {
+            if target.role == Role::Create {
+                target.storage.make_blank(tier, self.request)?;
+            }
+            let target = Operand { role: Role::Write, ..target.clone() };
             let mut layout = Layout::dense(&node.shape);
             for part in &recipe.inputs {
-                self.write(part, backend, &mut buffer, &layout)?;
+                self.write(part, &target, &layout, tier)?;
                 layout.offset += part.shape[axis] as isize * layout.strides[axis];
             }
-            Ok(Storage::new(backend, buffer))
+            target.storage.end_change(None);
+            Ok(())
         })
     }
 
+    /// Writes the elements of `node` to the positions of `target` that `layout` gives.
     fn write(
-        self,
+        &self,
         node: &Arc<Node>,
-        backend: &dyn Backend,
-        buffer: &mut Buffer,
+        target: &Operand,
         layout: &Layout,
+        tier: &'static Tier,
     ) -> Result<()> {
-        loop {
-            match fuse::write(node, layout, self.0) {
-                Ok(fused) => return self.launch(&fused, backend, vec![buffer]),
+        self.awaited.add(slice::from_ref(node), self.request);
+        let fused = loop {
+            match fuse::write(node, layout, self.policy) {
+                Ok(fused) => break fused,
                 Err(needs) => self.store_all(needs)?,
             }
-        }
+        };
+        self.awaited.begin(slice::from_ref(node), self.request);
+        self.launch(&fused, slice::from_ref(target), tier)
     }
 
-    fn launch(self, fused: &Fused, backend: &dyn Backend, targets: Vec<&mut Buffer>) -> Result<()> {
-        let sources = fused.sources.iter().map(|source| source.keep_on(backend));
-        let sources = sources.collect::<Result<Vec<_>>>()?;
-        backend.run(Job::new(&fused.stage, sources.iter().map(Arc::as_ref).collect(), targets)?)?;
-        STAGES.add(1);
-        testing::note(&fused.stage);
-        fused.inlined.iter().for_each(|node| node.note_inlined(self.0.evaluation));
+    fn launch(&self, fused: &Fused, targets: &[Operand], tier: &'static Tier) -> Result<()> {
+        stage::run(&fused.stage, &fused.sources, targets, tier, self.request)?;
+        fused.inlined.iter().for_each(|node| node.note_inlined(self.policy.evaluation));
         Ok(())
     }
-}
-
-fn allocate(backend: &dyn Backend, node: &Node) -> Result<Buffer> {
-    let buffer = backend.allocate(node.bytes()).map_err(|why| {
-        let (shape, dtype) = (Tuple(&node.shape), node.dtype);
-        Error::new(
-            why.kind(),
-            format!("cannot store an array of shape {shape} and dtype {dtype}: {why}"),
-        )
-    })?;
-    BYTES_STORED.add(node.bytes());
-    Ok(buffer)
-}
-
-fn distinct(mut nodes: Vec<Arc<Node>>) -> VecDeque<Arc<Node>> {
-    let mut seen = HashSet::new();
-    nodes.retain(|node| seen.insert(Arc::as_ptr(node)));
-    nodes.into()
 }

@@ -1,5 +1,9 @@
 //! Runs one test body on every usable backend.
 
+#![allow(dead_code, reason = "each suite uses a part")]
+
+pub mod stand_in;
+
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::sync::{LazyLock, Mutex};
@@ -21,6 +25,12 @@ pub fn backends() -> &'static [DeviceInfo] {
     static BACKENDS: LazyLock<Vec<DeviceInfo>> = LazyLock::new(find_backends);
     assert!(!BACKENDS.is_empty(), "the device that OUTSIZE_DEVICE names is not listed");
     &BACKENDS
+}
+
+/// The same, and a stand-in for a GPU unless a real one is among them.
+pub fn backends_and_stand_in() -> Vec<DeviceInfo> {
+    let has_gpu = backends().iter().any(|device| device.id != Device::Cpu);
+    backends().iter().cloned().chain((!has_gpu).then(stand_in::install)).collect()
 }
 
 fn find_backends() -> Vec<DeviceInfo> {

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use outsize::DType::{Bool, Complex64, Float32, Int8, Int64, UInt8};
-use outsize::ErrorKind::{self, Axis, Memory, Overflow, Shape, Type, Value};
+use outsize::ErrorKind::{self, Axis, Capacity, Overflow, Shape, Type, Value};
 use outsize::{Array, Complex, Config, DType, Device, Index, Result, Rng, s};
 
 use crate::common::on_every_backend;
@@ -142,12 +142,12 @@ fn sizes_that_overflow() {
 }
 
 #[test]
-fn an_allocation_that_cannot_fit_leaves_the_device_working() {
-    on_every_backend(|device| {
-        for len in [device.memory / 2, 1 << 60] {
+fn what_cannot_fit_even_on_disk_is_refused_and_leaves_the_device_working() {
+    on_every_backend(|_| {
+        for len in [1 << 48, 1 << 60] {
             let huge = Array::ones(&[len], Float32)?;
-            refused(huge.eval(), Memory, &[&len.to_string(), "float32"]);
-            refused(huge.cumulative_sum(0)?.max(..)?.eval(), Memory, &[&len.to_string()]);
+            refused(huge.eval(), Capacity, &[&(4 * len).to_string(), "float32", "free"]);
+            refused(huge.cumulative_sum(0)?.max(..)?.eval(), Capacity, &[&len.to_string()]);
             assert_eq!(huge.slice(s![-3..])?.sum(..)?.item::<f32>()?, 3.0);
         }
         Ok(())

@@ -89,10 +89,7 @@ fn a_file_can_be_replaced_by_a_function_of_itself() {
         assert_eq!(load(&path)?.to_vec::<i64>()?, [2, 3, 4]);
 
         let too_large = load(&path)?.add(Array::ones(&[1 << 55, 1], DType::Int8)?)?;
-        assert!(matches!(
-            save(&path, &too_large).unwrap_err().kind(),
-            ErrorKind::Memory | ErrorKind::Io
-        ));
+        assert_eq!(save(&path, &too_large).unwrap_err().kind(), ErrorKind::Capacity);
         assert_eq!(load(&path)?.to_vec::<i64>()?, [2, 3, 4]);
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
         Ok(())

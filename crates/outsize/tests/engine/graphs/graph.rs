@@ -117,7 +117,11 @@ impl Graph {
         let (outcome, stages) = record_stages(|| outsize::eval(pending.iter().copied()));
         outcome.map_err(|why| format!("eval failed: {why}"))?;
         // A reshape stays with its input, so only the result of a stage must be on the device.
-        if !stages.is_empty() && pending.iter().all(|array| array.device() != Some(device)) {
+        let may_be_evicted = std::env::var_os("OUTSIZE_DEVICE_MEMORY").is_some();
+        if !stages.is_empty()
+            && !may_be_evicted
+            && pending.iter().all(|array| array.device() != Some(device))
+        {
             return Err("no output is on that device".into());
         }
         Ok((arrays, [early_stages, stages].concat()))
@@ -149,6 +153,10 @@ impl Graph {
         }
         let first = (0..arrays.len()).find_map(fault).unwrap_or_default();
         Err(format!("{}\nStep by step, {first}", faults.join("\n")))
+    }
+
+    pub fn largest_step(&self) -> usize {
+        self.steps.iter().map(|step| step.expected.values.len()).max().unwrap_or(0)
     }
 
     /// The names of the operations and dtypes used.

@@ -6,6 +6,7 @@ mod folds;
 mod graph;
 mod leaves;
 mod maps;
+mod tiled;
 mod views;
 
 use std::collections::{BTreeSet, HashSet};

@@ -1,0 +1,191 @@
+//! Decides which of a job's arrays stay whole on its device, and claims the memory for all of it.
+
+use std::sync::Arc;
+
+use outsize_core::Result;
+
+use crate::progress::{Rate, Request, WORK_PER_BYTE};
+use crate::store::{Budget, Claim, Piece, Pieces, Storage, Tier, Turn};
+use crate::tile::{Limits, Nest, Residence, Tiling};
+
+/// An array this small is always worth keeping near.
+const SMALL: usize = 64 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Read,
+    /// Written where it is.
+    Write,
+    /// Given a home, and then written.
+    Create,
+}
+
+#[derive(Clone)]
+pub(super) struct Operand {
+    pub storage: Arc<Storage>,
+    pub role: Role,
+}
+
+impl Operand {
+    /// `sources` to read, and then `targets`.
+    pub fn list(sources: &[Arc<Storage>], targets: &[Self]) -> Vec<Self> {
+        let read = |storage: &Arc<Storage>| Self { storage: storage.clone(), role: Role::Read };
+        sources.iter().map(read).chain(targets.iter().cloned()).collect()
+    }
+}
+
+/// All that a job needs to run to its end.
+pub(super) struct Lodging {
+    pub tiling: Tiling,
+    /// For each operand.
+    pub pieces: Vec<Pieces>,
+    /// Copies to make before the first tile, each with its operand.
+    fetches: Vec<(usize, Piece)>,
+    _scratch: Claim,
+}
+
+/// What is known of an operand before any room is made.
+struct Guest {
+    role: Role,
+    len: usize,
+    /// How many of its bytes are on the device, and whether they are all, in one buffer.
+    resident: usize,
+    is_resident_whole: bool,
+    is_on_disk: bool,
+    /// Whether it should be on the device afterwards.
+    is_wanted: bool,
+}
+
+impl Lodging {
+    pub fn claim(
+        nest: &Nest,
+        operands: &[Operand],
+        tier: &'static Tier,
+        budget: Budget,
+        request: &Request,
+    ) -> Result<Self> {
+        let mut turn = Turn::take(request, tier, budget)?;
+        let guests = (0..operands.len()).map(|number| Guest::new(nest, operands, number, tier));
+        let guests = guests.collect::<Result<Vec<_>>>()?;
+        let (whole, room) = choose(&guests, budget, nest.is_compute_bound);
+        let residence = |(guest, &whole): (&Guest, &bool)| match guest.is_on_disk {
+            _ if whole => Residence::Whole,
+            true => Residence::Disk,
+            false => Residence::Memory,
+        };
+        let residences: Vec<_> = guests.iter().zip(&whole).map(residence).collect();
+        let limits = Limits { room, tile: request.settings.tile_limit, is_host: tier.is_host() };
+        let tiling = Tiling::new(nest, &residences, &limits);
+
+        // What stays is pinned before anything is evicted, and spare room is used last.
+        let (whole, cut): (Vec<_>, Vec<_>) = (0..operands.len()).partition(|&number| whole[number]);
+        let (staying, coming): (Vec<_>, Vec<_>) =
+            whole.into_iter().partition(|&n| guests[n].is_resident_whole);
+        let (mut pieces, mut fetches) = (vec![Pieces::default(); operands.len()], Vec::new());
+        for number in staying {
+            pieces[number] = turn.pin(&operands[number].storage)?;
+        }
+        let _scratch = turn.claim(tiling.scratch)?;
+        let buffers = coming.iter().map(|&number| turn.whole(guests[number].len));
+        for (&number, piece) in coming.iter().zip(buffers.collect::<Result<Vec<_>>>()?) {
+            match guests[number].role {
+                Role::Create => operands[number].storage.settle(vec![piece]),
+                _ => fetches.push((number, piece)),
+            }
+        }
+        for &number in cut.iter().filter(|&&n| guests[n].role == Role::Create) {
+            operands[number].storage.settle(turn.spread(0..guests[number].len, tier)?);
+        }
+        for &number in coming.iter().chain(&cut) {
+            pieces[number] = operands[number].storage.pieces(tier)?;
+        }
+        for &number in cut.iter().filter(|&&n| guests[n].role == Role::Read && guests[n].is_wanted)
+        {
+            for away in pieces[number].0.iter().filter(|piece| !piece.is_on(tier)) {
+                let copies = turn.in_spare_room(&mut away.bytes.clone(), tier)?;
+                fetches.extend(copies.into_iter().map(|copy| (number, copy)));
+            }
+        }
+        Ok(Self { tiling, pieces, fetches, _scratch })
+    }
+
+    /// Begins the pass with the copies that are to be kept, and returns the work left to the tiles.
+    pub fn fetch(
+        &mut self,
+        operands: &[Operand],
+        tier: &Tier,
+        (work, amount): (f64, Rate),
+        request: &Request,
+    ) -> Result<f64> {
+        let fetched: usize = self.fetches.iter().map(|(_, copy)| copy.bytes.len()).sum();
+        let work = work + self.tiling.traffic * WORK_PER_BYTE;
+        request.begin_pass(tier.device(), work + fetched as f64 * WORK_PER_BYTE, amount);
+        for (number, copy) in self.fetches.drain(..) {
+            copy.copy(&self.pieces[number], request)?;
+            operands[number].storage.keep(copy.clone());
+            self.pieces[number].overlay(copy);
+        }
+        Ok(work)
+    }
+}
+
+impl Guest {
+    fn new(nest: &Nest, operands: &[Operand], number: usize, tier: &Tier) -> Result<Self> {
+        let Operand { ref storage, role } = operands[number];
+        match role {
+            Role::Read => {}
+            Role::Write => storage.drop_copies(),
+            // An earlier attempt may have given it a home.
+            Role::Create => storage.settle(Vec::new()),
+        }
+        storage.touch();
+        let (len, pieces) = (storage.len, storage.pieces(tier)?);
+        let is_resident_whole = pieces.whole_on(tier).is_some();
+        let is_on_disk = pieces.has_disk() || (role == Role::Create && tier.is_host());
+
+        let is_worth_keeping = || {
+            let read = nest.bytes(|access| access.operand == number).min(len as f64);
+            let fetched = storage.note_fetch(read as usize);
+            // A copy on a GPU costs no more than streaming. A file in RAM costs fresh pages, and
+            // the system may cache it anyway, so it must first prove to be read again and again.
+            let needed = if tier.is_host() && is_on_disk { len.saturating_mul(3) } else { len / 2 };
+            len <= SMALL || fetched >= needed
+        };
+        let is_wanted =
+            is_resident_whole || role == Role::Create || (role == Role::Read && is_worth_keeping());
+        let resident = pieces.bytes(|piece| piece.is_on(tier));
+        Ok(Self { role, len, resident, is_resident_whole, is_on_disk, is_wanted })
+    }
+
+    fn can_be_whole(&self) -> bool {
+        self.is_resident_whole || (self.is_wanted && self.resident == 0)
+    }
+}
+
+/// Which operands to have whole on the device, and the room that then remains for tiles.
+fn choose(guests: &[Guest], budget: Budget, wants_all_room: bool) -> (Vec<bool>, usize) {
+    let (mut left, working) = (budget.usable(), budget.working());
+    let wanted_room = if wants_all_room { left } else { working };
+    let total = guests.iter().map(|guest| guest.len).fold(0, usize::saturating_add);
+    if guests.iter().all(Guest::can_be_whole) && total <= left - working / 16 {
+        return (vec![true; guests.len()], wanted_room.min(left - total));
+    }
+
+    let mut whole = vec![false; guests.len()];
+    let mut admit = |left: &mut usize, kept_free: usize, is_next: &dyn Fn(&Guest) -> bool| {
+        for (guest, whole) in guests.iter().zip(&mut whole).filter(|(_, whole)| !**whole) {
+            if guest.can_be_whole() && is_next(guest) && guest.len <= left.saturating_sub(kept_free)
+            {
+                (*whole, *left) = (true, *left - guest.len);
+            }
+        }
+    };
+    admit(&mut left, working, &|guest| guest.len <= working / 16);
+    admit(&mut left, working / 4, &|guest| guest.is_resident_whole);
+    // Evicting part of one operand to make room for another would only move the bytes twice.
+    let partly = guests.iter().filter(|guest| !guest.is_resident_whole).map(|guest| guest.resident);
+    left = left.saturating_sub(partly.sum()).max(left.min(working));
+    admit(&mut left, wanted_room, &|guest| guest.role == Role::Create);
+    admit(&mut left, wanted_room, &|_| true);
+    (whole, wanted_room.min(left))
+}

@@ -1,0 +1,96 @@
+//! Looks ahead at nodes that are still to be computed: whether they fit, and how long they take.
+
+use std::cell::RefCell;
+use std::sync::{Arc, Weak};
+
+use outsize_core::shape::Tuple;
+use outsize_core::{ByteSize, Result, bail};
+use outsize_io::spill;
+
+use super::gemm;
+use crate::graph::{Node, Operation};
+use crate::place;
+use crate::progress::{Request, WORK_PER_BYTE};
+use crate::store::Tier;
+
+/// Refuses nodes that could not all be stored, even on disk.
+pub(super) fn check_room<'a>(
+    nodes: impl Iterator<Item = &'a Arc<Node>>,
+    request: &Request,
+) -> Result<()> {
+    let is_reshape =
+        |node: &Node| node.recipe().map(|recipe| matches!(recipe.operation, Operation::Reshape));
+    let nodes: Vec<_> = nodes.filter(|node| is_reshape(node) == Some(false)).collect();
+    let Some(largest) = nodes.iter().max_by_key(|node| node.bytes()) else { return Ok(()) };
+    let needed = nodes.iter().map(|node| node.bytes()).fold(0, usize::saturating_add);
+    let free = |tier: &Tier| tier.budget(&request.settings).usable().saturating_sub(tier.claimed());
+    let in_ram = free(Tier::host());
+    if needed <= in_ram {
+        return Ok(());
+    }
+    let folder = request.settings.spill_folder();
+    let Some(on_disk) = spill::free_space(folder).filter(|free| needed > in_ram + free) else {
+        return Ok(());
+    };
+    let in_memory = in_ram + place::likely_gpu(request).map_or(0, free);
+    if needed <= in_memory + on_disk {
+        return Ok(());
+    }
+    bail!(
+        Capacity,
+        "cannot store an array of shape {} and dtype {}: {} {} ({needed} bytes), but only {} is \
+         free in memory and {} ({on_disk} bytes) on the disk of {}",
+        Tuple(&largest.shape),
+        largest.dtype,
+        if needed > largest.bytes() { "with others, it needs" } else { "it needs" },
+        ByteSize(needed),
+        ByteSize(in_memory),
+        ByteSize(on_disk),
+        folder.display()
+    )
+}
+
+/// The nodes whose passes are still to begin, kept only if somebody watches the progress.
+#[derive(Default)]
+pub(super) struct Awaited(RefCell<Vec<(Weak<Node>, f64)>>);
+
+impl Awaited {
+    pub fn add(&self, nodes: &[Arc<Node>], request: &Request) {
+        let mut awaited = self.0.borrow_mut();
+        for node in nodes.iter().filter(|_| request.is_watched()) {
+            if !awaited.iter().any(|(known, _)| known.as_ptr() == Arc::as_ptr(node)) {
+                awaited.push((Arc::downgrade(node), estimate(node)));
+            }
+        }
+    }
+
+    /// Notes that the pass for `nodes` begins, and tells the request what follows it.
+    pub fn begin(&self, nodes: &[Arc<Node>], request: &Request) {
+        let is_to_come = |node: Arc<Node>| {
+            node.recipe().is_some() && !nodes.iter().any(|own| Arc::ptr_eq(own, &node))
+        };
+        let mut awaited = self.0.borrow_mut();
+        awaited.retain(|(node, _)| node.upgrade().is_some_and(is_to_come));
+        request.future.set(awaited.iter().map(|(_, work)| work).sum());
+    }
+}
+
+/// The work of a node's own pass, in additions.
+fn estimate(node: &Arc<Node>) -> f64 {
+    let Some(recipe) = node.recipe() else { return 0.0 };
+    let of_each =
+        |node: &Node| node.size() as f64 * node.recipe().map_or(1, |own| own.weight.cost) as f64;
+    let arithmetic = match recipe.operation {
+        Operation::Reshape => return 0.0,
+        Operation::MatMul => gemm::work(node, &recipe.inputs),
+        Operation::Scan { .. } | Operation::Count => of_each(&recipe.inputs[0]),
+        _ => of_each(node),
+    };
+    let budget = place::budget().usable();
+    let is_streamed = |&(len, is_input): &(usize, bool)| is_input || len > budget;
+    let arrays = node.sources().into_iter().map(|source| (source.len, source.is_input()));
+    let streamed =
+        arrays.chain([(node.bytes(), false)]).filter(is_streamed).map(|(len, _)| len as f64);
+    // A slice reads little more of a large array than it computes.
+    arithmetic + streamed.sum::<f64>().min(16.0 * arithmetic) * WORK_PER_BYTE
+}

@@ -1,0 +1,147 @@
+//! Whole arrays into the store, out of it, and from tier to tier.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use outsize_core::{Buffer, Result};
+
+use super::{Block, Piece, Pieces, Region, Stop, Storage, Tier, Turn};
+use crate::progress::Request;
+
+/// Bytes moved between chances to stop: to or from a disk, and between memories.
+const DISK_STEP: usize = 16 << 20;
+const MEMORY_STEP: usize = 256 << 20;
+
+fn steps(bytes: Range<usize>, step: usize) -> impl Iterator<Item = Range<usize>> {
+    bytes.clone().step_by(step).map(move |start| start..bytes.end.min(start + step))
+}
+
+impl Piece {
+    /// Has `fill` write each stretch of this piece in order, given its position in the array.
+    fn fill(
+        &self,
+        request: &Request,
+        step: usize,
+        fill: &mut dyn FnMut(usize, &mut [u8]) -> Result<()>,
+    ) -> Result<()> {
+        let mut buffer = self.block_on(Tier::host()).map(|block| block.buffer.write());
+        let (mut on_host, mut spare) =
+            (buffer.as_mut().and_then(|buffer| buffer.host_mut()), Vec::new());
+        for part in steps(self.bytes.clone(), if on_host.is_some() { step } else { DISK_STEP }) {
+            let at = part.start - self.origin;
+            if let Some(bytes) = &mut on_host {
+                fill(part.start, &mut bytes[at..][..part.len()])?;
+            } else {
+                spare.resize(part.len(), 0);
+                fill(part.start, &mut spare)?;
+                self.place.write(at, &spare)?;
+            }
+            request.moved(part.len())?;
+        }
+        Ok(())
+    }
+
+    /// Fills this piece with the same bytes of `source`.
+    pub fn copy(&self, source: &Pieces, request: &Request) -> Result<()> {
+        let Some(block) = self.block().filter(|block| !block.tier().is_host()) else {
+            return self.fill(request, source.step(), &mut |at, bytes| source.read_into(at, bytes));
+        };
+        steps(self.bytes.clone(), source.step()).try_for_each(|part| {
+            let offset = part.start - self.origin;
+            source.read(&Region::of(part.clone()), block, offset, &Stop::default())?;
+            request.moved(part.len())
+        })
+    }
+}
+
+impl Pieces {
+    fn step(&self) -> usize {
+        if self.has_disk() { DISK_STEP } else { MEMORY_STEP }
+    }
+}
+
+impl Storage {
+    /// `len` bytes on the host, which `fill` writes in order, given the position of each stretch.
+    pub fn filled(
+        len: usize,
+        mut fill: impl FnMut(usize, &mut [u8]) -> Result<()>,
+    ) -> Result<Arc<Self>> {
+        let (request, storage) = (Request::begin()?, Self::vacant(len));
+        let pieces = storage.make_blank(Tier::host(), &request)?;
+        request.begin_copy(Tier::host().device(), len);
+        pieces.0.iter().try_for_each(|piece| piece.fill(&request, DISK_STEP, &mut fill))?;
+        Ok(storage)
+    }
+
+    /// The bytes of a host buffer, which is kept if the budget can hold it.
+    pub fn adopting(buffer: Buffer) -> Result<Arc<Self>> {
+        let (request, host, len) = (Request::begin()?, Tier::host(), buffer.size());
+        // Its bytes have just become the engine's, and so count as available.
+        if len > host.latest_budget() / 64 {
+            host.recount();
+        }
+        let budget = host.budget(&request.settings);
+        if len > budget.largest_whole() {
+            let bytes = buffer.host().expect("the CPU's buffers are on the host");
+            return Self::filled(len, |at, part| {
+                part.copy_from_slice(&bytes[at..][..part.len()]);
+                Ok(())
+            });
+        }
+        let (mut turn, storage) = (Turn::take(&request, host, budget)?, Self::vacant(len));
+        storage.settle(vec![Piece::in_memory(0, Block::new(buffer, turn.claim(len)?))]);
+        Ok(storage)
+    }
+
+    /// Gives vacant bytes a home to be written, whole on `tier` if that leaves room for tiles.
+    pub fn make_blank(&self, tier: &'static Tier, request: &Request) -> Result<Pieces> {
+        tier.squeezing(&request.settings, |budget| {
+            let mut turn = Turn::take(request, tier, budget)?;
+            let fits = self.len <= budget.largest_whole();
+            self.settle(if fits {
+                vec![turn.whole(self.len)?]
+            } else {
+                turn.spread(0..self.len, tier)?
+            });
+            self.pieces(tier)
+        })
+    }
+
+    /// The same bytes with their home on `tier`, as far as its budget allows.
+    pub fn moved_to(self: &Arc<Self>, tier: &'static Tier) -> Result<Arc<Self>> {
+        if self.table.lock().home.whole_on(tier).is_some() {
+            return Ok(self.clone());
+        }
+        let (request, moved) = (Request::begin()?, Self::vacant(self.len));
+        self.copy_to(&moved.make_blank(tier, &request)?, tier, &request).map(|()| moved)
+    }
+
+    /// Fills `pieces`, which are on `tier` or below it, with these bytes.
+    pub fn copy_to(&self, pieces: &Pieces, tier: &Tier, request: &Request) -> Result<()> {
+        let source = self.pieces(tier)?;
+        request.begin_copy(tier.device(), self.len);
+        pieces.0.iter().try_for_each(|piece| piece.copy(&source, request))
+    }
+
+    /// Copies all the bytes to the host.
+    pub fn read_into(&self, bytes: &mut [u8], request: &Request) -> Result<()> {
+        let source = self.pieces(Tier::host())?;
+        request.begin_copy(self.home().device(), self.len);
+        steps(0..self.len, source.step()).try_for_each(|part| {
+            source.read_into(part.start, &mut bytes[part.clone()])?;
+            request.moved(part.len())
+        })
+    }
+
+    /// Gives `take` each stretch of the bytes in order. Nothing is pinned while it waits.
+    pub fn drain(&self, request: &Request, take: impl Fn(&[u8]) -> Result<()>) -> Result<()> {
+        let mut bytes = Vec::new();
+        request.begin_copy(self.home().device(), self.len);
+        steps(0..self.len, DISK_STEP).try_for_each(|part| {
+            bytes.resize(part.len(), 0);
+            self.pieces(Tier::host())?.read_into(part.start, &mut bytes)?;
+            take(&bytes)?;
+            request.moved(part.len())
+        })
+    }
+}

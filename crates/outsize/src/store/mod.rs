@@ -1,0 +1,170 @@
+//! Computed values: kept on a GPU, in RAM or on disk, under budgets, and moved between them.
+
+mod copy;
+mod pieces;
+mod region;
+mod tier;
+mod transfer;
+mod turn;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+
+use outsize_core::{Error, Result};
+use outsize_io::Disk;
+use parking_lot::Mutex;
+
+use pieces::Place;
+pub(crate) use pieces::{Piece, Pieces};
+pub(crate) use region::Region;
+pub(crate) use tier::{Block, Budget, Claim, Tier};
+pub(crate) use transfer::Stop;
+pub(crate) use turn::Turn;
+
+use crate::weak_list::WeakList;
+
+static ALL: WeakList<Storage> = WeakList::new();
+
+/// The dense, row-major bytes of an array.
+pub(crate) struct Storage {
+    pub len: usize,
+    table: Mutex<Table>,
+    last_use: AtomicUsize,
+}
+
+#[derive(Default)]
+struct Table {
+    /// The one place of each byte that is never dropped.
+    home: Pieces,
+    copies: Vec<Piece>,
+    /// Bytes that stages have had to bring from elsewhere, since the last eviction.
+    fetched: usize,
+    /// Whether an assignment has begun and not ended.
+    is_changing: bool,
+    /// Why the bytes must not be read.
+    damage: Option<Error>,
+}
+
+impl Storage {
+    /// Bytes that are nowhere yet.
+    pub fn vacant(len: usize) -> Arc<Self> {
+        let storage = Arc::new(Self { len, table: Mutex::default(), last_use: 0.into() });
+        storage.touch();
+        ALL.add(&storage);
+        storage
+    }
+
+    pub fn on_disk(len: usize, disk: Arc<dyn Disk>) -> Arc<Self> {
+        let storage = Self::vacant(len);
+        storage.settle(vec![Piece::on_disk(0..len, disk)]);
+        storage
+    }
+
+    /// Gives the bytes a new home, whose contents are still to be written.
+    pub fn settle(&self, home: Vec<Piece>) {
+        *self.table.lock() = Table { home: Pieces(home), ..Table::default() };
+    }
+
+    /// The device with the first of the bytes; the CPU if they are on disk.
+    pub fn home(&self) -> &'static Tier {
+        self.table.lock().home.0.first().map_or(Tier::host(), Piece::side)
+    }
+
+    /// Whether the bytes are in a user's file, and so take no room and are never written.
+    pub fn is_input(&self) -> bool {
+        self.table.lock().home.0.iter().filter_map(Piece::disk).any(|disk| disk.sink().is_none())
+    }
+
+    /// The nearest place to `tier` of each byte.
+    pub fn pieces(&self, tier: &Tier) -> Result<Pieces> {
+        let table = self.table.lock();
+        table.damage.clone().map_or(Ok(()), Err)?;
+        let mut pieces = table.home.clone();
+        let copies_on = |tier| table.copies.iter().filter(move |copy| copy.is_on(tier));
+        if !table.copies.is_empty() {
+            let at_home = table.home.0.iter().filter(|piece| piece.is_on(tier));
+            let nearer = copies_on(Tier::host()).chain(at_home).chain(copies_on(tier));
+            nearer.for_each(|piece| pieces.overlay(piece.clone()));
+        }
+        Ok(pieces)
+    }
+
+    /// How many of the bytes would have to cross a GPU's link for work on `tier`.
+    pub fn bytes_away_from(&self, tier: &Tier) -> usize {
+        self.pieces(tier).map_or(self.len, |pieces| pieces.bytes(|piece| piece.side() != tier))
+    }
+
+    /// Notes a use, which puts off eviction.
+    pub fn touch(&self) {
+        static CLOCK: AtomicUsize = AtomicUsize::new(0);
+        self.last_use.store(CLOCK.fetch_add(1, Relaxed), Relaxed);
+    }
+
+    /// Notes that a stage must fetch so many bytes, and returns how many all have had to.
+    pub fn note_fetch(&self, bytes: usize) -> usize {
+        let mut table = self.table.lock();
+        table.fetched = table.fetched.saturating_add(bytes);
+        table.fetched
+    }
+
+    /// Keeps a copy until its room is wanted.
+    pub fn keep(&self, copy: Piece) {
+        let mut table = self.table.lock();
+        // Another thread may have made one meanwhile.
+        if !table.copies.iter().any(|old| old.is_on(copy.side()) && old.overlaps(&copy.bytes)) {
+            table.copies.push(copy);
+        }
+    }
+
+    /// Drops the copies, which writing would outdate.
+    pub fn drop_copies(&self) {
+        self.table.lock().copies.clear();
+    }
+
+    /// Notes that some of the bytes are about to change.
+    pub fn begin_change(&self) {
+        self.table.lock().is_changing = true;
+    }
+
+    /// Ends a change. If it had begun, its `damage` is the answer to every later read.
+    pub fn end_change(&self, damage: Option<Error>) {
+        let mut table = self.table.lock();
+        if std::mem::take(&mut table.is_changing) && damage.is_some() {
+            *table = Table { damage, ..Table::default() };
+        }
+    }
+
+    /// Every array, from the one that has gone unused for longest.
+    fn by_age() -> impl Iterator<Item = Arc<Self>> {
+        let aged = |storage: Arc<Self>| (storage.last_use.load(Relaxed), Arc::downgrade(&storage));
+        let mut all: Vec<_> = ALL.live().into_iter().map(aged).collect();
+        all.sort_unstable_by_key(|(last_use, _)| *last_use);
+        all.into_iter().filter_map(|(_, storage)| Weak::upgrade(&storage))
+    }
+
+    fn drop_idle_copy(&self, tier: &Tier) -> bool {
+        let mut table = self.table.lock();
+        let Some(idle) = table.copies.iter().rposition(|copy| is_idle(copy, tier)) else {
+            return false;
+        };
+        table.copies.remove(idle);
+        table.fetched = 0;
+        true
+    }
+
+    /// The last, so that the part that stays is the part that scans meet first.
+    fn idle_piece(&self, tier: &Tier) -> Option<Piece> {
+        self.table.lock().home.0.iter().rfind(|piece| is_idle(piece, tier)).cloned()
+    }
+
+    /// Makes `pieces` the home of the bytes that they already hold.
+    fn rehouse(&self, pieces: Vec<Piece>) {
+        let mut table = self.table.lock();
+        pieces.into_iter().for_each(|piece| table.home.overlay(piece));
+        table.fetched = 0;
+    }
+}
+
+fn is_idle(piece: &Piece, tier: &Tier) -> bool {
+    piece.block_on(tier).is_some_and(|block| block.len > 0 && Arc::strong_count(block) == 1)
+}

@@ -1,0 +1,230 @@
+//! One device's memory: its budget, and how much of that is taken.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use outsize_core::{Backend, Buffer, Device, ErrorKind, Job, Result, Stage, workspace};
+use parking_lot::{Mutex, RwLock};
+
+use crate::{Config, testing};
+
+/// How long an answer about free memory is believed. Asking takes longer than a small stage.
+const BELIEVED_FOR: Duration = Duration::from_millis(250);
+/// Below this, smaller tiles will not cure a refusal.
+const LEAST_SQUEEZED: usize = 4096;
+
+static GPUS: Mutex<Vec<&'static Tier>> = Mutex::new(Vec::new());
+
+pub(crate) struct Tier {
+    pub backend: &'static dyn Backend,
+    /// Bytes promised to stored arrays and to running stages.
+    claimed: AtomicUsize,
+    /// Bytes allocated, now and at most.
+    pub held: AtomicUsize,
+    pub peak: AtomicUsize,
+    available: Mutex<(usize, Instant)>,
+    /// The latest budget, for guesses that are made too often to read the settings.
+    latest: AtomicUsize,
+    /// Work launched since the last wait, in thousandths of the longest launch.
+    queued: AtomicUsize,
+}
+
+/// The bytes that may be taken.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget(pub usize);
+
+impl Budget {
+    /// What is left for arrays and tiles.
+    pub fn usable(self) -> usize {
+        self.0 - workspace(self.0)
+    }
+
+    /// What tiles may take. A power of two, so that a drifting budget seldom moves a cut.
+    pub fn working(self) -> usize {
+        1 << (self.0 / 2).clamp(1, 1 << 30).ilog2()
+    }
+
+    /// The largest array that can stay whole while tiles of others pass it.
+    pub fn largest_whole(self) -> usize {
+        self.usable() - self.working() / 4
+    }
+
+    /// The size of the pieces of an array that does not fit whole.
+    pub fn grain(self) -> usize {
+        1 << (self.0 / 32).max(64).ilog2()
+    }
+}
+
+impl Tier {
+    fn new(backend: &'static dyn Backend) -> Self {
+        let ([claimed, held, peak, queued], free) =
+            ([0; 4].map(AtomicUsize::new), backend.available());
+        let available = Mutex::new((free, Instant::now()));
+        Self { backend, claimed, held, peak, available, latest: free.into(), queued }
+    }
+
+    pub fn host() -> &'static Self {
+        static HOST: LazyLock<Tier> = LazyLock::new(|| Tier::new(outsize_cpu::backend()));
+        &HOST
+    }
+
+    /// The tier of a GPU.
+    pub fn of(backend: &'static dyn Backend) -> &'static Self {
+        let mut gpus = GPUS.lock();
+        gpus.iter().copied().find(|tier| tier.device() == backend.device()).unwrap_or_else(|| {
+            gpus.push(Box::leak(Box::new(Self::new(backend))));
+            gpus[gpus.len() - 1]
+        })
+    }
+
+    /// Each GPU that has been started.
+    pub fn gpus() -> Vec<&'static Self> {
+        GPUS.lock().clone()
+    }
+
+    pub fn started(device: Device) -> Option<&'static Self> {
+        let is_named = |tier: &&Self| tier.device() == device;
+        Some(Self::host()).filter(is_named).or_else(|| GPUS.lock().iter().copied().find(is_named))
+    }
+
+    pub fn device(&self) -> Device {
+        self.backend.device()
+    }
+
+    pub fn is_host(&self) -> bool {
+        self.device() == Device::Cpu
+    }
+
+    /// What the settings allow, if that much is free; by default, most of what is.
+    pub fn budget(&self, settings: &Config) -> Budget {
+        let (known, asked) = *self.available.lock();
+        let available = if asked.elapsed() < BELIEVED_FOR { known } else { self.recount() };
+        // A GPU that runs out refuses an allocation, but a host that does ends a process.
+        let most = available / 10 * if self.is_host() { 8 } else { 9 };
+        let budget = settings.budget_of(self.device()).unwrap_or(most).min(available);
+        self.latest.store(budget.max(1), SeqCst);
+        Budget(budget)
+    }
+
+    pub fn latest_budget(&self) -> usize {
+        self.latest.load(SeqCst)
+    }
+
+    /// Asks afresh how much the process could hold.
+    pub fn recount(&self) -> usize {
+        let available = self.backend.available();
+        *self.available.lock() = (available, Instant::now());
+        available
+    }
+
+    /// Calls `attempt` with the budget, and then with less for as long as the device refuses
+    /// memory, which another process may have taken.
+    pub fn squeezing<R>(
+        &self,
+        settings: &Config,
+        mut attempt: impl FnMut(Budget) -> Result<R>,
+    ) -> Result<R> {
+        let mut budget = self.budget(settings);
+        let mut outcome = attempt(budget);
+        while outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Memory) {
+            self.recount();
+            let now = self.budget(settings).0;
+            budget = Budget(if now < budget.0 / 16 * 15 { now } else { budget.0 / 4 * 3 });
+            if budget.0 < LEAST_SQUEEZED {
+                break;
+            }
+            outcome = attempt(budget);
+        }
+        outcome
+    }
+
+    pub fn claimed(&self) -> usize {
+        self.claimed.load(SeqCst)
+    }
+
+    /// Only the holder of a [`Turn`](super::Turn) may claim.
+    pub(super) fn claim(&'static self, bytes: usize) -> Claim {
+        self.claimed.fetch_add(bytes, SeqCst);
+        Claim { tier: self, bytes }
+    }
+
+    /// A buffer for a tile, within what its stage has claimed.
+    pub fn scratch(&'static self, bytes: usize) -> Result<Block> {
+        Ok(Block::new(self.backend.allocate(bytes)?, self.claim(0)))
+    }
+
+    /// Runs a stage on blocks of this tier.
+    pub fn launch(&self, stage: &Stage, sources: &[&Block], targets: &[&Block]) -> Result<()> {
+        let sources: Vec<_> = sources.iter().map(|block| block.buffer.read_recursive()).collect();
+        let mut targets: Vec<_> = targets.iter().map(|block| block.buffer.write()).collect();
+        let sources = sources.iter().map(|buffer| &**buffer).collect();
+        let targets = targets.iter_mut().map(|buffer| &mut **buffer).collect();
+        self.backend.run(Job::new(stage, sources, targets)?)?;
+        testing::note(stage);
+        Ok(())
+    }
+
+    /// Notes a launch that takes this `share` of the longest, and waits if enough is queued that
+    /// stopping would be slow.
+    pub fn pace(&self, share: f64) -> Result<()> {
+        let more = (share * 1000.0).ceil() as usize;
+        if self.queued.fetch_add(more, SeqCst) + more < 1000 { Ok(()) } else { self.wait() }
+    }
+
+    /// Waits for all that has been launched.
+    pub fn wait(&self) -> Result<()> {
+        self.queued.store(0, SeqCst);
+        self.backend.synchronize()
+    }
+}
+
+/// There is one for each device.
+impl PartialEq for Tier {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+/// Part of a budget, given back when dropped.
+pub(crate) struct Claim {
+    tier: &'static Tier,
+    bytes: usize,
+}
+
+impl Claim {
+    pub fn allocate(self) -> Result<Block> {
+        Ok(Block::new(self.tier.backend.allocate(self.bytes)?, self))
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.tier.claimed.fetch_sub(self.bytes, SeqCst);
+    }
+}
+
+/// A buffer that is counted. Its fields drop in order, so it is freed before its claim is.
+pub(crate) struct Block {
+    pub buffer: RwLock<Buffer>,
+    pub len: usize,
+    claim: Claim,
+}
+
+impl Block {
+    pub fn new(buffer: Buffer, claim: Claim) -> Self {
+        let len = buffer.size();
+        claim.tier.peak.fetch_max(claim.tier.held.fetch_add(len, SeqCst) + len, SeqCst);
+        Self { buffer: RwLock::new(buffer), len, claim }
+    }
+
+    pub fn tier(&self) -> &'static Tier {
+        self.claim.tier
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        self.tier().held.fetch_sub(self.len, SeqCst);
+    }
+}

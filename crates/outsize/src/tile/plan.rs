@@ -1,0 +1,243 @@
+//! Chooses the shape of the tiles.
+//!
+//! It starts from the whole nest, and shortens one axis at a time: the one that gives up the most
+//! excess for the least extra cost. Cost is counted in bytes brought from elsewhere, so a sum reads
+//! its file in order, a transpose takes squares, and a product takes large blocks of the result.
+
+use std::ops::Range;
+
+use super::{Nest, Step, Tile};
+
+/// What a break between two runs costs at most, on a disk and in memory.
+const SEEK: f64 = 16384.0;
+const CACHE_MISS: f64 = 256.0;
+/// What beginning the innermost loop costs, in bytes that are on the device.
+const LINE: f64 = 16.0;
+/// The share of the cost that is added each time tiles double past their preferred size.
+const BULK: f64 = 0.02;
+/// How much dearer a transfer is when no arithmetic hides it.
+const EXPOSED: f64 = 8.0;
+
+/// Where an operand is, as the device sees it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Residence {
+    /// In one of its own buffers, so that tiles need none.
+    Whole,
+    Memory,
+    Disk,
+}
+
+pub(crate) struct Limits {
+    /// Bytes for the tiles in flight.
+    pub room: usize,
+    /// Bytes that one tile may touch, wherever they are.
+    pub tile: Option<usize>,
+    pub is_host: bool,
+}
+
+impl Limits {
+    /// The scratch that keeps a CPU's tiles in cache, or a GPU's link busy.
+    fn preferred(&self) -> f64 {
+        if self.is_host { 16e6 } else { 512e6 }
+    }
+
+    /// The cost of starting a tile.
+    fn tile_cost(&self) -> f64 {
+        self.preferred() / 256.0
+    }
+
+    /// The cost of a byte that is already on the device.
+    fn resident_cost(&self) -> f64 {
+        if self.is_host { 0.25 } else { 0.02 }
+    }
+}
+
+pub(crate) struct Tiling {
+    extents: Vec<usize>,
+    /// The most bytes that its buffers take at once.
+    pub scratch: usize,
+    /// Bytes that it moves to or from the device.
+    pub traffic: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Estimate {
+    scratch: f64,
+    touched: f64,
+    indices: f64,
+    traffic: f64,
+    cost: f64,
+}
+
+struct Planner<'a> {
+    nest: &'a Nest,
+    operands: &'a [Residence],
+    limits: &'a Limits,
+}
+
+impl Tiling {
+    pub fn new(nest: &Nest, operands: &[Residence], limits: &Limits) -> Self {
+        let mut extents = nest.extents.clone();
+        let is_resident = operands.iter().all(|&operand| operand == Residence::Whole);
+        if is_resident
+            && limits.tile.is_none()
+            && nest.indices(&extents) <= nest.most_indices as f64
+        {
+            return Self { extents, scratch: 0, traffic: 0.0 };
+        }
+
+        let planner = Planner { nest, operands, limits };
+        // A limit that not even the smallest tile meets is missed narrowly.
+        let least = planner.estimate(&nest.least);
+        let bound = |limit: usize, least: f64| {
+            if least > limit as f64 { least * 1.25 } else { limit as f64 }
+        };
+        let room = bound(limits.room, least.scratch);
+        let touched = bound(limits.tile.unwrap_or(usize::MAX), least.touched);
+        let indices = bound(nest.most_indices, least.indices);
+        let excess = |estimate: Estimate| -> f64 {
+            let ratios =
+                [estimate.scratch / room, estimate.touched / touched, estimate.indices / indices];
+            ratios.into_iter().map(|ratio| ratio.max(1.0).ln()).sum()
+        };
+
+        let mut now = planner.estimate(&extents);
+        loop {
+            let price = |next: Estimate| match (excess(now), excess(now) - excess(next)) {
+                (0.0, _) => Some(next.cost).filter(|&cost| cost < now.cost && excess(next) == 0.0),
+                (_, gain) if gain > 0.0 => Some((next.cost - now.cost) / gain),
+                // Some limits yield only to several cuts.
+                _ => Some(f64::MAX),
+            };
+            let priced = planner.shorter(&extents).filter_map(|shorter| {
+                let estimate = planner.estimate(&shorter);
+                Some((price(estimate)?, shorter, estimate))
+            });
+            match priced.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((_, shorter, estimate)) => (extents, now) = (shorter, estimate),
+                None => {
+                    return Self { extents, scratch: now.scratch as usize, traffic: now.traffic };
+                }
+            }
+        }
+    }
+
+    pub fn is_whole(&self, nest: &Nest) -> bool {
+        self.extents == nest.extents
+    }
+
+    /// For each band of rows, each phase in turn over the tiles along them.
+    pub fn steps<'a>(&'a self, nest: &'a Nest) -> impl Iterator<Item = Step> + 'a {
+        let count = |axes: Range<usize>| -> usize {
+            axes.map(|axis| nest.extents[axis].div_ceil(self.extents[axis]))
+                .fold(1, usize::saturating_mul)
+        };
+        let (bands, along) =
+            (count(0..nest.outer_rank), count(nest.outer_rank..nest.extents.len()));
+        let phases: Vec<_> = match along {
+            1 => vec![(None, 1)],
+            _ => (nest.phases.iter().enumerate())
+                .map(|(number, phase)| (Some(number), if phase.is_per_row { 1 } else { along }))
+                .collect(),
+        };
+        let share = 1.0 / bands as f64 / phases.iter().map(|(_, tiles)| *tiles as f64).sum::<f64>();
+        (0..bands).flat_map(move |band| {
+            phases.clone().into_iter().flat_map(move |(phase, tiles)| {
+                (0..tiles).map(move |tile| Step {
+                    tile: self.tile(nest, [band, tile]),
+                    phase,
+                    share,
+                })
+            })
+        })
+    }
+
+    /// A tile by the number of its band, and its own along that.
+    fn tile(&self, nest: &Nest, mut numbers: [usize; 2]) -> Tile {
+        let mut tile = Tile::first(&self.extents);
+        for (axis, &extent) in nest.extents.iter().enumerate().rev() {
+            let (number, side) =
+                (&mut numbers[usize::from(axis >= nest.outer_rank)], self.extents[axis]);
+            tile.start[axis] = *number % extent.div_ceil(side) * side;
+            tile.extents[axis] = side.min(extent - tile.start[axis]);
+            *number /= extent.div_ceil(side);
+        }
+        tile
+    }
+}
+
+impl Planner<'_> {
+    /// The tile with each axis in turn about a fifth shorter, in even parts that stay aligned.
+    fn shorter(&self, tile: &[usize]) -> impl Iterator<Item = Vec<usize>> {
+        let Nest { extents, least, .. } = self.nest;
+        (0..tile.len()).filter(|&axis| tile[axis] > least[axis]).map(|axis| {
+            let parts = extents[axis].div_ceil(tile[axis] - tile[axis].div_ceil(5));
+            let side = extents[axis].div_ceil(parts);
+            let mut shorter = tile.to_vec();
+            shorter[axis] =
+                side.next_multiple_of(1 << (side / 16).clamp(1, 256).ilog2()).max(least[axis]);
+            shorter
+        })
+    }
+
+    fn estimate(&self, extents: &[usize]) -> Estimate {
+        let (nest, near) = (self.nest, self.limits.resident_cost());
+        let parts: Vec<f64> =
+            nest.extents.iter().zip(extents).map(|(&n, &side)| n as f64 / side as f64).collect();
+        let tiles: f64 = parts.iter().product();
+        let cuts_rows = parts[nest.outer_rank..].iter().any(|&parts| parts > 1.0);
+        let phases =
+            if cuts_rows { (0..nest.phases.len()).map(Some).collect() } else { vec![None] };
+
+        let mut total = Estimate { indices: nest.indices(extents), ..Estimate::default() };
+        let (tile, mut most_read, mut exposed) = (Tile::first(extents), 0.0_f64, 0.0);
+        for &phase in &phases {
+            let (mut read, mut touched) = (0.0, 0.0);
+            for footprint in nest.footprints(phase, &tile, |_| true) {
+                let (access, bytes, region) =
+                    (footprint.access, footprint.bytes(), footprint.region());
+                let gap = region
+                    .repeats
+                    .first()
+                    .map_or(usize::MAX, |(_, step)| step.abs_diff(region.run));
+                let cost = |most: f64| bytes + bytes / region.run as f64 * most.min(gap as f64);
+                total.cost += tiles * cost(CACHE_MISS) * near;
+                touched += if access.width == 1 { bytes } else { 0.0 };
+
+                // It is moved again only when an axis that it follows, or one outside that, moves.
+                let last = (0..parts.len())
+                    .rfind(|&axis| parts[axis] > 1.0 && access.layout.strides[axis] != 0);
+                let residence = self.operands[access.operand];
+                if residence == Residence::Whole && !(access.is_exact && last.is_some()) {
+                    continue;
+                }
+                let moves: f64 = last.map_or(1.0, |last| parts[..=last].iter().product());
+                total.traffic += moves * bytes;
+                total.cost +=
+                    moves * cost(if residence == Residence::Disk { SEEK } else { CACHE_MISS });
+                exposed += bytes;
+                // One buffer is in use while the next is filled, or the last emptied.
+                let buffers = if last.is_some() || phases.len() > 1 { 2.0 } else { 1.0 };
+                *if access.writes { &mut total.scratch } else { &mut read } += buffers * bytes;
+            }
+            (most_read, total.touched) = (most_read.max(read), total.touched.max(touched));
+        }
+        total.scratch += most_read;
+
+        if cuts_rows {
+            let state = 2.0 * nest.indices(&extents[..nest.outer_rank]) * nest.state_bytes as f64;
+            total.scratch += state;
+            total.cost += tiles * state * near;
+        }
+        total.cost += tiles * self.limits.tile_cost();
+        if nest.is_compute_bound {
+            total.cost += EXPOSED * exposed;
+        } else {
+            total.cost += tiles * total.indices / extents[extents.len() - 1] as f64 * LINE * near;
+            // So that a limit cuts even a stage that reads nothing.
+            total.touched = total.touched.max(total.indices);
+        }
+        total.cost *= 1.0 + BULK * (total.scratch / self.limits.preferred()).max(1.0).log2();
+        total
+    }
+}
