@@ -9,7 +9,6 @@ mod platform;
 pub mod spill;
 
 use std::fmt::Display;
-use std::ops::Range;
 use std::path::Path;
 
 use outsize_core::{Error, Result, error};
@@ -24,9 +23,6 @@ pub trait Disk: Send + Sync {
     ///
     /// [`verify`]: Self::verify
     fn read(&self, at: usize, into: &mut [u8]) -> Result<()>;
-
-    /// Hints that these bytes will be read soon.
-    fn expect(&self, bytes: Range<usize>);
 
     /// Fails if something else has changed the file.
     fn verify(&self) -> Result<()> {

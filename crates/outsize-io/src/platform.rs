@@ -8,7 +8,7 @@ use std::path::Path;
 
 use outsize_core::counters::{BYTES_READ, BYTES_WRITTEN};
 
-pub use system::{create_unnamed, expect, flush, is_in_memory, name, release};
+pub use system::{create_unnamed, flush, is_in_memory, name, release};
 
 /// Like `read_exact`, at a position, so that threads can share the file.
 pub fn read_at(file: &File, mut at: usize, mut into: &mut [u8]) -> io::Result<()> {
@@ -70,10 +70,9 @@ pub fn reserve(file: &File, bytes: Range<usize>) -> io::Result<()> {
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod system {
-    use std::num::NonZero;
     use std::os::fd::AsRawFd;
 
-    use rustix::fs::{self, Advice, AtFlags, CWD, FallocateFlags, Mode, OFlags};
+    use rustix::fs::{self, AtFlags, CWD, FallocateFlags, Mode, OFlags};
 
     use super::*;
 
@@ -108,13 +107,6 @@ mod system {
     pub fn release(file: &File, bytes: Range<usize>) {
         let flags = FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE;
         let _ = fs::fallocate(file, flags, bytes.start as u64, bytes.len() as u64);
-    }
-
-    /// Starts reading these bytes into the system's cache.
-    pub fn expect(file: &File, bytes: Range<usize>) {
-        if let Some(len) = NonZero::new(bytes.len() as u64) {
-            let _ = fs::fadvise(file, bytes.start as u64, Some(len), Advice::WillNeed);
-        }
     }
 
     /// Starts writing these bytes to the disk, and maybe `waits` for that.
@@ -156,8 +148,6 @@ mod system {
     }
 
     pub fn release(_: &File, _: Range<usize>) {}
-
-    pub fn expect(_: &File, _: Range<usize>) {}
 
     pub fn flush(_: &File, _: Range<usize>, _: bool) -> io::Result<()> {
         Ok(())

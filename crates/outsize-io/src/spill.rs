@@ -124,10 +124,6 @@ impl Disk for Extent {
         })
     }
 
-    fn expect(&self, Range { start, end }: Range<usize>) {
-        platform::expect(&self.file.file, self.bytes.start + start..self.bytes.start + end);
-    }
-
     fn sink(&self) -> Option<&dyn Sink> {
         Some(self)
     }

@@ -100,7 +100,9 @@ pub(crate) struct Request {
     begun: Instant,
     /// The work of the passes that have ended, and of those still to begin.
     past: Cell<f64>,
-    pub future: Cell<f64>,
+    future: Cell<f64>,
+    /// What the latter will be once the next pass has begun.
+    pub after_next: Cell<f64>,
     pass: Cell<Pass>,
     share: Cell<f64>,
 }
@@ -124,7 +126,8 @@ impl Request {
         let (settings, begun) = (config::current()?, Instant::now());
         let device = settings.device.filter(|&named| named != Device::Auto).unwrap_or(Device::Cpu);
         let pass = Pass { device, begun, work: 0.0, done: 0.0, amount: Rate::Bytes(0.0) }.into();
-        Ok(Self { settings, begun, past: 0.0.into(), future: 0.0.into(), pass, share: 0.0.into() })
+        let [past, future, after_next, share] = [0.0; 4].map(Cell::new);
+        Ok(Self { settings, begun, past, future, after_next, pass, share })
     }
 
     pub fn is_watched(&self) -> bool {
@@ -134,6 +137,7 @@ impl Request {
     pub fn begin_pass(&self, device: Device, work: f64, amount: Rate) {
         let pass = Pass { device, begun: Instant::now(), work, done: 0.0, amount };
         self.past.set(self.past.get() + self.pass.replace(pass).done);
+        self.future.set(self.after_next.get());
     }
 
     /// Begins a pass that only moves bytes.

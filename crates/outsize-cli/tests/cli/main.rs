@@ -1,5 +1,6 @@
 //! The `outsize` command, run as a user runs it.
 
+mod budgets;
 mod files;
 mod language;
 mod limits;

@@ -2,7 +2,6 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use outsize_core::counters::BYTES_READ;
@@ -93,10 +92,6 @@ impl Disk for Reader {
         }
         normalise(into, &self.header);
         Ok(())
-    }
-
-    fn expect(&self, bytes: Range<usize>) {
-        platform::expect(&self.file, self.data_start + bytes.start..self.data_start + bytes.end);
     }
 
     /// A writer stamps the file before its bytes land, so all that was read before a pass is old.

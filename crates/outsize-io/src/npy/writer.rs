@@ -87,8 +87,6 @@ impl Disk for Writer {
             .map_err(|why| self.failure(why))
     }
 
-    fn expect(&self, _: Range<usize>) {}
-
     fn sink(&self) -> Option<&dyn Sink> {
         Some(self)
     }

@@ -85,7 +85,7 @@ impl Lodging {
         for number in staying {
             pieces[number] = turn.pin(&operands[number].storage)?;
         }
-        let _scratch = turn.claim(tiling.scratch)?;
+        let _scratch = turn.claim_for_tiles(tiling.scratch)?;
         let buffers = coming.iter().map(|&number| turn.whole(guests[number].len));
         for (&number, piece) in coming.iter().zip(buffers.collect::<Result<Vec<_>>>()?) {
             match guests[number].role {
@@ -165,7 +165,8 @@ impl Guest {
 /// Which operands to have whole on the device, and the room that then remains for tiles.
 fn choose(guests: &[Guest], budget: Budget, wants_all_room: bool) -> (Vec<bool>, usize) {
     let (mut left, working) = (budget.usable(), budget.working());
-    let wanted_room = if wants_all_room { left } else { working };
+    // A sixteenth of the working room is for small arrays, so that they evict nothing.
+    let wanted_room = if wants_all_room { left } else { working - working / 16 };
     let total = guests.iter().map(|guest| guest.len).fold(0, usize::saturating_add);
     if guests.iter().all(Guest::can_be_whole) && total <= left - working / 16 {
         return (vec![true; guests.len()], wanted_room.min(left - total));
@@ -184,7 +185,9 @@ fn choose(guests: &[Guest], budget: Budget, wants_all_room: bool) -> (Vec<bool>,
     admit(&mut left, working / 4, &|guest| guest.is_resident_whole);
     // Evicting part of one operand to make room for another would only move the bytes twice.
     let partly = guests.iter().filter(|guest| !guest.is_resident_whole).map(|guest| guest.resident);
-    left = left.saturating_sub(partly.sum()).max(left.min(working));
+    if !wants_all_room {
+        left = left.saturating_sub(partly.sum()).max(left.min(working));
+    }
     admit(&mut left, wanted_room, &|guest| guest.role == Role::Create);
     admit(&mut left, wanted_room, &|_| true);
     (whole, wanted_room.min(left))

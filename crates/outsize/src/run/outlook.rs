@@ -71,7 +71,7 @@ impl Awaited {
         };
         let mut awaited = self.0.borrow_mut();
         awaited.retain(|(node, _)| node.upgrade().is_some_and(is_to_come));
-        request.future.set(awaited.iter().map(|(_, work)| work).sum());
+        request.after_next.set(awaited.iter().map(|(_, work)| work).sum());
     }
 }
 

@@ -1,22 +1,16 @@
 //! Runs a job's tiles. While one is computed, the next is read and the last is written.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, Scope};
-use std::time::Duration;
 
 use outsize_core::counters::{STAGES, TILES};
-use outsize_core::{Layout, Result, error};
+use outsize_core::{Layout, Result};
 
+use super::courier::Courier;
 use super::lodge::{Lodging, Operand, Role};
 use crate::progress::{Rate, Request};
 use crate::store::{Block, Pieces, Region, Stop, Tier};
 use crate::tile::{Footprint, Nest, Step};
-
-/// Fewer bytes are moved sooner than a thread starts.
-const OVERLAPPED_FROM: usize = 128 << 10;
-/// How often a wait for a transfer asks whether to stop.
-const WAITING: Duration = Duration::from_millis(50);
 
 /// What is done with each tile.
 pub(super) trait Work {
@@ -86,8 +80,6 @@ struct Prepared {
     inputs: Vec<Window>,
 }
 
-/// A transfer on another thread.
-type Transfer = Option<Receiver<Result<()>>>;
 type Mover = fn(&Pieces, &Region, &Block, &Stop) -> Result<()>;
 const READ: Mover = |pieces, region, block, stop| pieces.read(region, block, 0, stop);
 
@@ -95,29 +87,22 @@ impl Pipeline<'_> {
     fn run<'s>(&'s self, work: &mut dyn Work, total: f64, scope: &'s Scope<'s, '_>) -> Result<()> {
         let is_whole = self.lodging.tiling.is_whole(self.nest);
         let mut steps = self.lodging.tiling.steps(self.nest);
-        let (mut outputs, mut writing) = (Vec::new(), None);
+        let [mut reader, mut writer] = [scope; 2].map(Courier::new);
+        let mut outputs = Vec::new();
 
-        let (mut next, unread) = self.prepare(steps.next(), &[])?;
-        let mut reading = self.start(READ, unread, scope)?;
+        let mut next = self.prepare(steps.next(), &[], &mut reader)?;
         while let Some(Prepared { step, mut seats, inputs }) = next {
-            self.finish(reading)?;
-            let unread;
-            (next, unread) = self.prepare(steps.next(), &inputs)?;
-
             let footprints = self.nest.footprints(step.phase, &step.tile, |access| access.writes);
             let done = retire(&mut outputs, &footprints);
             if !done.is_empty() {
-                self.finish(writing)?;
-                writing = self.start(Pieces::write, done, scope)?;
+                writer.wait(0, self.request)?;
+                self.send(&mut writer, Pieces::write, done)?;
             }
             let (_, opened) = self.seat(&footprints, &outputs, &mut seats)?;
             outputs.extend(opened);
+            next = self.prepare(steps.next(), &inputs, &mut reader)?;
+            reader.wait(usize::from(next.is_some()), self.request)?;
 
-            if !unread.is_empty() {
-                // A GPU's new buffers can be filled only once its queue has reached them.
-                self.tier.wait()?;
-            }
-            reading = self.start(READ, unread, scope)?;
             work.launch(&step, &seats, self.tier)?;
             TILES.add(1);
             let length = self.nest.indices(&step.tile.extents) / self.nest.most_indices as f64;
@@ -127,24 +112,30 @@ impl Pipeline<'_> {
                 self.request.report()?;
             }
         }
-        self.finish(writing)?;
         outputs.retain(|window| window.origin.is_none());
-        self.finish(self.start(Pieces::write, outputs, scope)?)
+        self.send(&mut writer, Pieces::write, outputs)?;
+        writer.wait(0, self.request)
     }
 
-    /// Seats a step's inputs, reusing the `earlier` step's. Also returns those still to be read.
-    fn prepare(
-        &self,
+    /// Seats a step's inputs, and sends for those that the `earlier` step did not have.
+    fn prepare<'s>(
+        &'s self,
         step: Option<Step>,
         earlier: &[Window],
-    ) -> Result<(Option<Prepared>, Vec<Window>)> {
-        let Some(step) = step else { return Ok((None, Vec::new())) };
+        reader: &mut Courier<'s, '_>,
+    ) -> Result<Option<Prepared>> {
+        let Some(step) = step else { return Ok(None) };
         let mut seats = vec![None; self.nest.accesses.len()];
         let footprints = self.nest.footprints(step.phase, &step.tile, |access| !access.writes);
-        let (mut inputs, mut opened) = self.seat(&footprints, earlier, &mut seats)?;
-        opened.retain(|window| window.origin.is_none());
-        inputs.extend(opened.iter().cloned());
-        Ok((Some(Prepared { step, seats, inputs }), opened))
+        let (mut inputs, mut unread) = self.seat(&footprints, earlier, &mut seats)?;
+        unread.retain(|window| window.origin.is_none());
+        inputs.extend(unread.iter().cloned());
+        if !unread.is_empty() {
+            // A GPU's new buffers can be filled only once its queue has reached them.
+            self.tier.wait()?;
+        }
+        self.send(reader, READ, unread)?;
+        Ok(Some(Prepared { step, seats, inputs }))
     }
 
     /// Seats some accesses. Returns the windows that were already `open`, and the new ones.
@@ -183,39 +174,20 @@ impl Pipeline<'_> {
         Ok(Window { operand: access.operand, region, block, origin })
     }
 
-    fn start<'s>(
+    fn send<'s>(
         &'s self,
+        courier: &mut Courier<'s, '_>,
         mover: Mover,
         windows: Vec<Window>,
-        scope: &'s Scope<'s, '_>,
-    ) -> Result<Transfer> {
-        let bytes: usize = windows.iter().map(|window| window.region.len()).sum();
+    ) -> Result<()> {
+        let bytes = windows.iter().map(|window| window.region.len()).sum();
         let (pieces, stop) = (&self.lodging.pieces, &self.stop);
-        let transfer = move || {
+        courier.send(bytes, move || {
             let mut windows = windows.into_iter();
             windows.try_for_each(|window| {
                 mover(&pieces[window.operand], &window.region, &window.block, stop)
             })
-        };
-        if bytes < OVERLAPPED_FROM {
-            return transfer().map(|()| None);
-        }
-        let (sender, receiver) = mpsc::channel();
-        let spawned = thread::Builder::new().spawn_scoped(scope, move || sender.send(transfer()));
-        spawned
-            .map(|_| Some(receiver))
-            .map_err(|why| error!(Memory, "cannot start a thread: {why}"))
-    }
-
-    fn finish(&self, transfer: Transfer) -> Result<()> {
-        let Some(receiver) = transfer else { return Ok(()) };
-        loop {
-            match receiver.recv_timeout(WAITING) {
-                Ok(outcome) => return outcome,
-                Err(RecvTimeoutError::Timeout) => self.request.report()?,
-                Err(_) => return Err(error!(Internal, "a transfer panicked, which is a bug")),
-            }
-        }
+        })
     }
 }
 

@@ -27,6 +27,8 @@ pub(crate) struct Turn<'a> {
     budget: Budget,
     /// What this turn holds of the budget.
     own: usize,
+    /// The part of that which is for tiles.
+    scratch: usize,
 }
 
 impl<'a> Turn<'a> {
@@ -35,7 +37,7 @@ impl<'a> Turn<'a> {
         loop {
             if let Some(_alone) = TURNS.try_lock_for(QUEUEING) {
                 tier.backend.respect(budget.0);
-                return Ok(Self { _alone, request, tier, budget, own: 0 });
+                return Ok(Self { _alone, request, tier, budget, own: 0, scratch: 0 });
             }
             request.report()?;
         }
@@ -75,6 +77,11 @@ impl<'a> Turn<'a> {
         Ok(tier.claim(bytes))
     }
 
+    pub fn claim_for_tiles(&mut self, bytes: usize) -> Result<Claim> {
+        self.scratch = bytes;
+        self.claim(bytes)
+    }
+
     /// One piece for a whole array.
     pub fn whole(&mut self, len: usize) -> Result<Piece> {
         Ok(Piece::in_memory(0, self.claim(len)?.allocate()?))
@@ -104,10 +111,13 @@ impl<'a> Turn<'a> {
         bytes: &mut Range<usize>,
         tier: &'static Tier,
     ) -> Result<Vec<Piece>> {
-        let budget =
-            if tier == self.tier { self.budget } else { tier.budget(&self.request.settings) };
+        let (budget, scratch) = match tier == self.tier {
+            true => (self.budget, self.scratch),
+            false => (tier.budget(&self.request.settings), 0),
+        };
         tier.backend.respect(budget.0);
-        let spare = || budget.usable().saturating_sub(budget.working() + tier.claimed());
+        let kept_free = budget.working().saturating_sub(scratch);
+        let spare = || budget.usable().saturating_sub(kept_free + tier.claimed());
         let grain = if bytes.len() <= spare() { bytes.len() } else { budget.grain() };
         let mut pieces = Vec::new();
         while (1..=spare()).contains(&grain.min(bytes.len())) {

@@ -1,7 +1,8 @@
 //! Chooses the shape of the tiles.
 //!
 //! It starts from the whole nest, and shortens one axis at a time: the one that gives up the most
-//! excess for the least extra cost. Cost is counted in bytes brought from elsewhere, so a sum reads
+//! excess for the least extra cost. Once a tile fits, it is reshaped for as long as that pays.
+//! Cost is counted in bytes brought from elsewhere, so a sum reads
 //! its file in order, a transpose takes squares, and a product takes large blocks of the result.
 
 use std::ops::Range;
@@ -17,6 +18,10 @@ const LINE: f64 = 16.0;
 const BULK: f64 = 0.02;
 /// How much dearer a transfer is when no arithmetic hides it.
 const EXPOSED: f64 = 8.0;
+
+/// The moves of the search.
+const SHORTER: f64 = 0.8;
+const LONGER: f64 = 2.0;
 
 /// Where an operand is, as the device sees it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,9 +65,12 @@ pub(crate) struct Tiling {
     pub traffic: f64,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Estimate {
+    extents: Vec<usize>,
     scratch: f64,
+    /// The part of that which is for operands that are not cut.
+    uncut: f64,
     touched: f64,
     indices: f64,
     traffic: f64,
@@ -77,7 +85,7 @@ struct Planner<'a> {
 
 impl Tiling {
     pub fn new(nest: &Nest, operands: &[Residence], limits: &Limits) -> Self {
-        let mut extents = nest.extents.clone();
+        let extents = nest.extents.clone();
         let is_resident = operands.iter().all(|&operand| operand == Residence::Whole);
         if is_resident
             && limits.tile.is_none()
@@ -88,35 +96,41 @@ impl Tiling {
 
         let planner = Planner { nest, operands, limits };
         // A limit that not even the smallest tile meets is missed narrowly.
-        let least = planner.estimate(&nest.least);
+        let least = planner.estimate(nest.least.clone());
         let bound = |limit: usize, least: f64| {
             if least > limit as f64 { least * 1.25 } else { limit as f64 }
         };
         let room = bound(limits.room, least.scratch);
         let touched = bound(limits.tile.unwrap_or(usize::MAX), least.touched);
         let indices = bound(nest.most_indices, least.indices);
-        let excess = |estimate: Estimate| -> f64 {
-            let ratios =
-                [estimate.scratch / room, estimate.touched / touched, estimate.indices / indices];
+        let fits = |e: &Estimate| e.scratch <= room && e.touched <= touched && e.indices <= indices;
+        // An operand needs a second buffer once it is cut. Counting that from the start lets the
+        // first cut show as a gain.
+        let excess = |e: &Estimate| -> f64 {
+            let ratios = [(e.scratch + e.uncut) / room, e.touched / touched, e.indices / indices];
             ratios.into_iter().map(|ratio| ratio.max(1.0).ln()).sum()
         };
 
-        let mut now = planner.estimate(&extents);
-        loop {
-            let price = |next: Estimate| match (excess(now), excess(now) - excess(next)) {
-                (0.0, _) => Some(next.cost).filter(|&cost| cost < now.cost && excess(next) == 0.0),
-                (_, gain) if gain > 0.0 => Some((next.cost - now.cost) / gain),
-                // Some limits yield only to several cuts.
-                _ => Some(f64::MAX),
+        let mut now = planner.estimate(extents);
+        while !fits(&now) {
+            let price = |next: &Estimate| match excess(&now) - excess(next) {
+                gain if gain > 0.0 => (next.cost - now.cost) / gain,
+                _ => f64::MAX,
             };
-            let priced = planner.shorter(&extents).filter_map(|shorter| {
-                let estimate = planner.estimate(&shorter);
-                Some((price(estimate)?, shorter, estimate))
-            });
-            match priced.min_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((_, shorter, estimate)) => (extents, now) = (shorter, estimate),
-                None => {
-                    return Self { extents, scratch: now.scratch as usize, traffic: now.traffic };
+            let cheapest =
+                planner.neighbours(&now, SHORTER).min_by(|a, b| price(a).total_cmp(&price(b)));
+            now = cheapest.expect("the least tile fits");
+        }
+        loop {
+            let nearby = planner.neighbours(&now, SHORTER).chain(planner.neighbours(&now, LONGER));
+            match nearby.filter(fits).min_by(|a, b| a.cost.total_cmp(&b.cost)) {
+                Some(better) if better.cost < now.cost => now = better,
+                _ => {
+                    return Self {
+                        extents: now.extents,
+                        scratch: now.scratch as usize,
+                        traffic: now.traffic,
+                    };
                 }
             }
         }
@@ -167,20 +181,28 @@ impl Tiling {
 }
 
 impl Planner<'_> {
-    /// The tile with each axis in turn about a fifth shorter, in even parts that stay aligned.
-    fn shorter(&self, tile: &[usize]) -> impl Iterator<Item = Vec<usize>> {
+    /// The tile with each axis in turn scaled by about `factor`, in even parts that stay aligned.
+    fn neighbours<'a>(
+        &'a self,
+        tile: &'a Estimate,
+        factor: f64,
+    ) -> impl Iterator<Item = Estimate> + 'a {
         let Nest { extents, least, .. } = self.nest;
-        (0..tile.len()).filter(|&axis| tile[axis] > least[axis]).map(|axis| {
-            let parts = extents[axis].div_ceil(tile[axis] - tile[axis].div_ceil(5));
-            let side = extents[axis].div_ceil(parts);
-            let mut shorter = tile.to_vec();
-            shorter[axis] =
-                side.next_multiple_of(1 << (side / 16).clamp(1, 256).ilog2()).max(least[axis]);
-            shorter
+        (0..extents.len()).filter_map(move |axis| {
+            let (whole, old) = (extents[axis], tile.extents[axis]);
+            let parts = whole.div_ceil(((old as f64 * factor) as usize).max(1));
+            let even = whole.div_ceil(parts);
+            let side = even
+                .next_multiple_of(1 << (even / 16).clamp(1, 256).ilog2())
+                .clamp(least[axis], whole);
+            let mut extents = tile.extents.clone();
+            extents[axis] = side;
+            (side != old).then(|| self.estimate(extents))
         })
     }
 
-    fn estimate(&self, extents: &[usize]) -> Estimate {
+    fn estimate(&self, extents: Vec<usize>) -> Estimate {
+        let (tile, extents) = (Tile::first(&extents), &extents[..]);
         let (nest, near) = (self.nest, self.limits.resident_cost());
         let parts: Vec<f64> =
             nest.extents.iter().zip(extents).map(|(&n, &side)| n as f64 / side as f64).collect();
@@ -190,7 +212,7 @@ impl Planner<'_> {
             if cuts_rows { (0..nest.phases.len()).map(Some).collect() } else { vec![None] };
 
         let mut total = Estimate { indices: nest.indices(extents), ..Estimate::default() };
-        let (tile, mut most_read, mut exposed) = (Tile::first(extents), 0.0_f64, 0.0);
+        let (mut most_read, mut exposed) = (0.0_f64, 0.0);
         for &phase in &phases {
             let (mut read, mut touched) = (0.0, 0.0);
             for footprint in nest.footprints(phase, &tile, |_| true) {
@@ -219,6 +241,7 @@ impl Planner<'_> {
                 // One buffer is in use while the next is filled, or the last emptied.
                 let buffers = if last.is_some() || phases.len() > 1 { 2.0 } else { 1.0 };
                 *if access.writes { &mut total.scratch } else { &mut read } += buffers * bytes;
+                total.uncut += (2.0 - buffers) * bytes;
             }
             (most_read, total.touched) = (most_read.max(read), total.touched.max(touched));
         }
@@ -238,6 +261,6 @@ impl Planner<'_> {
             total.touched = total.touched.max(total.indices);
         }
         total.cost *= 1.0 + BULK * (total.scratch / self.limits.preferred()).max(1.0).log2();
-        total
+        Estimate { extents: tile.extents, ..total }
     }
 }

@@ -2,20 +2,24 @@
 //!
 //! Those that need much memory or time are ignored; `scripts/test --large` runs them.
 
+mod beyond;
 #[path = "../common/mod.rs"]
 mod common;
+mod files;
 mod fusion;
 mod kernels;
 mod memory;
+mod residence;
 mod size;
+mod stopping;
 mod stored;
 
 use std::any::type_name_of_val;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use outsize::{DeviceInfo, Result};
+use outsize::{Array, DType, Device, DeviceInfo, Result, Rng, Stats, stats};
 
-use common::{backends, note, on_backend, on_every_backend};
+use common::{backends, backends_and_stand_in, note, on_backend, on_every_backend};
 
 fn lock() -> MutexGuard<'static, ()> {
     static RUNNING: Mutex<()> = Mutex::new(());
@@ -28,7 +32,31 @@ fn alone(body: impl FnMut(&DeviceInfo) -> Result<()>) {
     on_every_backend(body);
 }
 
-/// The same, but only on the devices that can spare `bytes`.
+/// The same, and also on a stand-in if there is no GPU.
+fn alone_on_each(mut body: impl FnMut(Device) -> Result<()>) {
+    let _alone = lock();
+    backends_and_stand_in().iter().for_each(|device| on_backend(device.id, || body(device.id)));
+}
+
+/// What `job` returns, and by how much it raised the counters of work.
+fn counted<R>(job: impl FnOnce() -> Result<R>) -> Result<(R, Stats)> {
+    let before = stats();
+    let (result, mut after) = (job()?, stats());
+    after.tiles -= before.tiles;
+    after.bytes_stored -= before.bytes_stored;
+    after.bytes_uploaded -= before.bytes_uploaded;
+    after.bytes_downloaded -= before.bytes_downloaded;
+    after.bytes_read -= before.bytes_read;
+    after.bytes_written -= before.bytes_written;
+    Ok((result, after))
+}
+
+/// Random float32 from -3 to 3, whose sums are exact.
+fn small_integers(shape: &[usize]) -> Result<Array> {
+    Rng::new(1).uniform(-3.5, 3.5, shape, DType::Float32)?.round()
+}
+
+/// Runs `body` alone, but only on the devices that can spare `bytes`.
 fn alone_with(bytes: usize, mut body: impl FnMut(&DeviceInfo) -> Result<()>) {
     let _alone = lock();
     let test = type_name_of_val(&body).trim_end_matches("::{{closure}}");

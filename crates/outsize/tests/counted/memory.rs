@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use outsize::{Array, DType, Device, ErrorKind, Result, s};
+use outsize::{Array, DType, Device, Result, s};
 
 use crate::common::{backends, note, on_backend};
 use crate::{alone, lock};
@@ -54,17 +54,17 @@ fn adding_up_large_arrays_takes_constant_memory() {
 
 #[test]
 #[ignore = "fills the GPU"]
-fn freed_memory_serves_other_sizes_and_running_out_does_no_harm() {
+fn freed_memory_serves_other_sizes() {
     let _alone = lock();
     for gpu in backends().iter().filter(|device| device.id != Device::Cpu) {
         on_backend(gpu.id, || {
-            let eighth = (gpu.memory - gpu.memory / 16) / 8;
+            let eighth = gpu.memory / 10;
             let first = filled(eighth, 1)?;
             drop(filled(4 * eighth, 9)?);
             let kept = [first, filled(eighth, 2)?, filled(eighth, 3)?, filled(4 * eighth, 4)?];
 
-            assert_eq!(filled(4 * eighth, 9).unwrap_err().kind(), ErrorKind::Memory);
             for (x, value) in kept.iter().zip(1..) {
+                assert_eq!(x.device(), Some(gpu.id));
                 assert!(x.equal(value)?.all(..)?.item::<bool>()?);
             }
             drop(kept);

@@ -1,6 +1,6 @@
 //! Sizes past 32 bits, on inputs that take no memory.
 
-use outsize::{Array, DType, Result, eval, s, stats};
+use outsize::{Array, DType, Result, Rng, eval, s, stats};
 
 use crate::alone;
 
@@ -118,6 +118,27 @@ fn a_batch_of_products_is_not_tied_to_a_grids_65535() {
             assert_eq!(product.shape(), [BATCH, 225, columns]);
             assert!(product.eval()?.equal(number.multiply(4)?)?.all(..)?.item::<bool>()?);
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn stencils_transposes_joins_and_random_numbers_reach_past_32_bits() {
+    const LEN: usize = (1 << 32) + (1 << 16);
+    alone(|_| {
+        let x = counting(LEN)?;
+        let steps = (x.slice(s![2..])? - x.slice(s![..-2])?)?;
+        assert_eq!(steps.sum(..)?.item::<i64>()?, 2 * (LEN as i64 - 2));
+
+        let last = |x: Array| x.slice(s![-2..])?.to_vec::<i64>();
+        let columns = x.reshape(&[-1, 1 << 16])?.transpose()?;
+        assert_eq!(last(columns.slice(s![5])?)?, [(1 << 32) - (1 << 16) + 5, (1 << 32) + 5]);
+        assert_eq!(last(x.roll(-1, Some(0))?)?, [LEN as i64 - 1, 0]);
+
+        let random = Rng::new(1).random(&[LEN], DType::Float64)?;
+        let apart =
+            random.slice(s![..1000])?.not_equal(random.slice(s![1 << 32..(1 << 32) + 1000])?)?;
+        assert!(apart.all(..)?.item::<bool>()?);
         Ok(())
     });
 }

@@ -1,0 +1,183 @@
+//! What stays on a device, what is moved, and what happens when memory is short or shared.
+
+use std::sync::atomic::Ordering::SeqCst;
+use std::thread;
+
+use outsize::testing::reset_peaks;
+use outsize::{Array, Config, DType, Device, ErrorKind, Result, Rng, Stats, s, stats};
+
+use crate::common::{backends, on_backend, stand_in};
+use crate::{alone_on_each, counted, lock, small_integers};
+
+const MIB: usize = 1 << 20;
+
+/// Bytes that crossed the link to a GPU, or came from disk to the CPU.
+fn brought(device: Device, moved: Stats) -> usize {
+    if device == Device::Cpu { moved.bytes_read } else { moved.bytes_uploaded }
+}
+
+fn held_on(device: Device) -> usize {
+    if device == Device::Cpu { stats().host_bytes } else { stats().device_bytes }
+}
+
+fn budget_on(device: Device, bytes: usize) -> Config {
+    if device == Device::Cpu {
+        Config::new().memory(bytes)
+    } else {
+        Config::new().device_memory(bytes)
+    }
+}
+
+/// Keeps random numbers that do not fit, and asserts that each pass brings only what is not there.
+fn assert_resident_part_stays(device: Device, bytes: usize) -> Result<usize> {
+    let random = || Rng::new(1).random(&[bytes / 4], DType::Float32);
+    let x = random()?.eval()?;
+    let resident = held_on(device);
+    assert!(0 < resident && resident < bytes, "{resident} of {bytes}");
+    let expected = random()?.sum_as(.., DType::Float64)?.item::<f64>()?;
+    for _ in 0..2 {
+        let (total, moved) = counted(|| x.sum_as(.., DType::Float64)?.item::<f64>())?;
+        assert!((total / expected - 1.0).abs() < 1e-12);
+        assert_eq!(brought(device, moved), bytes - resident);
+        assert!(moved.bytes_written == 0 && moved.bytes_downloaded <= 8, "{moved:?}");
+    }
+    Ok(resident)
+}
+
+#[test]
+fn a_repeated_scan_moves_only_the_part_that_is_not_resident() {
+    alone_on_each(|device| {
+        let _in_force = budget_on(device, 16 * MIB).apply()?;
+        assert_resident_part_stays(device, 20 * MIB).map(drop)
+    });
+}
+
+#[test]
+#[ignore = "stores more than the GPU holds"]
+fn an_array_larger_than_the_card_is_kept_with_default_settings() {
+    let _alone = lock();
+    for gpu in backends().iter().filter(|device| device.id != Device::Cpu).take(1) {
+        let _in_force = Config::new().device(Device::Auto).apply().unwrap();
+        let bytes = (gpu.memory / 8 * 9).next_multiple_of(4);
+        let resident = assert_resident_part_stays(gpu.id, bytes).unwrap();
+        crate::note(format!("{resident} of {bytes} bytes stayed on a card of {}", gpu.memory));
+    }
+}
+
+#[test]
+fn host_data_that_fits_is_uploaded_once_and_a_slice_only_in_part() {
+    alone_on_each(|device| {
+        let x = Array::from_vec(vec![1_i32; MIB], &[1024, 1024])?;
+        let uploaded = |x: &Array| Ok(counted(|| x.sum(..)?.eval())?.1.bytes_uploaded);
+        let moved: Result<Vec<_>> =
+            [&x.slice(s![..;64])?, &x, &x].map(uploaded).into_iter().collect();
+        assert_eq!(moved?, if device == Device::Cpu { [0; 3] } else { [MIB / 16, 4 * MIB, 0] });
+        Ok(())
+    });
+}
+
+#[test]
+fn the_array_unused_for_longest_makes_way_and_comes_back_whole() {
+    alone_on_each(|device| {
+        let _in_force = budget_on(device, 4 * MIB).apply()?;
+        let filled = |value: u8| Array::full(&[MIB], value, Some(DType::UInt8))?.eval();
+        let (first, second, third) = (filled(1)?, filled(2)?, filled(3)?);
+        first.max(..)?.eval()?;
+        let fourth = filled(4)?;
+        for (x, value, is_evicted) in
+            [(first, 1, false), (third, 3, false), (fourth, 4, false), (second, 2, true)]
+        {
+            let (total, moved) = counted(|| x.sum(..)?.item::<u64>())?;
+            assert_eq!((total, brought(device, moved) > 0), (value * MIB as u64, is_evicted));
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_product_moves_little_more_than_its_budget_forces() {
+    alone_on_each(|device| {
+        let (side, budget) = (1500, 3 * MIB);
+        let _in_force = budget_on(device, budget).apply()?;
+        let (a, b) =
+            (small_integers(&[side, side])?.eval()?, small_integers(&[side, side])?.eval()?);
+        let (_, moved) = counted(|| a.matmul(&b)?.eval())?;
+        // If square blocks of the result had the whole budget, their factors would take this much.
+        let least = 8.0 * (side as f64).powi(3) / (budget as f64 / 4.0).sqrt();
+        // From a disk, long reads are worth more bytes.
+        let slack = if device == Device::Cpu { 8.0 } else { 2.5 };
+        assert!((brought(device, moved) as f64) < slack * least, "{moved:?} for {least}");
+        Ok(())
+    });
+}
+
+#[test]
+fn memory_that_another_process_takes_leads_to_eviction_and_smaller_tiles() {
+    let _alone = lock();
+    on_backend(stand_in::install().id, || {
+        let x = small_integers(&[1000, 1000])?.eval()?;
+        let expected = x.matmul(&x)?.sum_as(.., DType::Float64)?.item::<f64>()?;
+        let room = stand_in::ROOM.swap(MIB, SeqCst);
+        let squeezed = x.matmul(&x)?.sum_as(.., DType::Float64)?.item::<f64>();
+        stand_in::ROOM.store(0, SeqCst);
+        let starved = x.sum(..)?.eval();
+        stand_in::ROOM.store(room, SeqCst);
+
+        assert_eq!(squeezed?, expected);
+        assert!(starved.unwrap_err().to_string().contains("out of memory"));
+        assert_eq!(x.matmul(&x)?.sum_as(.., DType::Float64)?.item::<f64>()?, expected);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_budget_too_small_for_any_tile_is_an_error_that_says_so() {
+    alone_on_each(|device| {
+        let x = small_integers(&[100])?.eval()?;
+        let _in_force = budget_on(device, 8).apply()?;
+        let error = x.var(.., 0.0)?.eval().unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Capacity && error.to_string().contains("a budget of 8 B"),
+            "{error}"
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn many_threads_share_one_budget() {
+    const THREADS: usize = 12;
+    alone_on_each(|device| {
+        let config = Config::new().device(device).memory(2 * MIB).device_memory(MIB);
+        let _in_force = config.apply()?;
+        let shared =
+            Array::arange(0, 400 * 400, 1, None)?.reshape(&[400, 400])?.remainder(3)?.eval()?;
+        let (total, column) = (shared.sum(..)?.item::<i64>()?, shared.sum(0)?.to_vec::<i64>()?);
+        reset_peaks();
+        let work = |thread: usize| -> Result<()> {
+            let _in_force = config.apply()?;
+            for round in 0..4 {
+                let mut own = (&shared + thread)?.transpose()?.eval()?;
+                own.assign(s![.., ..], own.subtract(thread)?)?;
+                own.assign(s![round], 0)?;
+                assert_eq!(own.sum(..)?.item::<i64>()?, total - column[round as usize]);
+                let floats = Array::from_vec(vec![1_f32; 400 * 100], &[100, 400])?;
+                assert_eq!(
+                    floats.matmul(&shared)?.slice(s![-1])?.astype(DType::Int64)?.to_vec::<i64>()?,
+                    column
+                );
+            }
+            Ok(())
+        };
+        thread::scope(|scope| {
+            let threads: Vec<_> = (0..THREADS).map(|n| scope.spawn(move || work(n))).collect();
+            threads.into_iter().try_for_each(|thread| thread.join().unwrap())
+        })?;
+        assert!(
+            stats().peak_host_bytes <= 2 * MIB && stats().peak_device_bytes <= MIB,
+            "{:?}",
+            stats()
+        );
+        Ok(())
+    });
+}
