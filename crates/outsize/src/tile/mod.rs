@@ -5,6 +5,8 @@
 
 mod footprint;
 mod plan;
+#[cfg(test)]
+mod tests;
 
 use outsize_core::Layout;
 

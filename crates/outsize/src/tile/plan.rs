@@ -58,7 +58,7 @@ impl Limits {
 }
 
 pub(crate) struct Tiling {
-    extents: Vec<usize>,
+    pub extents: Vec<usize>,
     /// The most bytes that its buffers take at once.
     pub scratch: usize,
     /// Bytes that it moves to or from the device.
@@ -95,45 +95,14 @@ impl Tiling {
         }
 
         let planner = Planner { nest, operands, limits };
-        // A limit that not even the smallest tile meets is missed narrowly.
-        let least = planner.estimate(nest.least.clone());
-        let bound = |limit: usize, least: f64| {
-            if least > limit as f64 { least * 1.25 } else { limit as f64 }
-        };
-        let room = bound(limits.room, least.scratch);
-        let touched = bound(limits.tile.unwrap_or(usize::MAX), least.touched);
-        let indices = bound(nest.most_indices, least.indices);
-        let fits = |e: &Estimate| e.scratch <= room && e.touched <= touched && e.indices <= indices;
-        // An operand needs a second buffer once it is cut. Counting that from the start lets the
-        // first cut show as a gain.
-        let excess = |e: &Estimate| -> f64 {
-            let ratios = [(e.scratch + e.uncut) / room, e.touched / touched, e.indices / indices];
-            ratios.into_iter().map(|ratio| ratio.max(1.0).ln()).sum()
-        };
-
-        let mut now = planner.estimate(extents);
-        while !fits(&now) {
-            let price = |next: &Estimate| match excess(&now) - excess(next) {
-                gain if gain > 0.0 => (next.cost - now.cost) / gain,
-                _ => f64::MAX,
-            };
-            let cheapest =
-                planner.neighbours(&now, SHORTER).min_by(|a, b| price(a).total_cmp(&price(b)));
-            now = cheapest.expect("the least tile fits");
-        }
-        loop {
-            let nearby = planner.neighbours(&now, SHORTER).chain(planner.neighbours(&now, LONGER));
-            match nearby.filter(fits).min_by(|a, b| a.cost.total_cmp(&b.cost)) {
-                Some(better) if better.cost < now.cost => now = better,
-                _ => {
-                    return Self {
-                        extents: now.extents,
-                        scratch: now.scratch as usize,
-                        traffic: now.traffic,
-                    };
-                }
-            }
-        }
+        let bounds = Bounds::new(&planner);
+        // The first cut of an axis can cost an operand its reuse, which a search that has not made
+        // it would never get past.
+        let halved =
+            extents.iter().zip(&nest.least).map(|(extent, &least)| extent.div_ceil(2).max(least));
+        let [a, b] = [halved.collect(), extents].map(|start| planner.search(start, bounds));
+        let best = if a.cost < b.cost { a } else { b };
+        Self { extents: best.extents, scratch: best.scratch as usize, traffic: best.traffic }
     }
 
     pub fn is_whole(&self, nest: &Nest) -> bool {
@@ -180,7 +149,66 @@ impl Tiling {
     }
 }
 
+/// The most that a tile may have.
+#[derive(Clone, Copy)]
+struct Bounds {
+    scratch: f64,
+    touched: f64,
+    indices: f64,
+}
+
+impl Bounds {
+    /// A limit that not even the smallest tile meets is missed narrowly.
+    fn new(planner @ Planner { nest, limits, .. }: &Planner) -> Self {
+        let least = planner.estimate(nest.least.clone());
+        let bound = |limit: usize, least: f64| {
+            if least > limit as f64 { least * 1.25 } else { limit as f64 }
+        };
+        Self {
+            scratch: bound(limits.room, least.scratch),
+            touched: bound(limits.tile.unwrap_or(usize::MAX), least.touched),
+            indices: bound(nest.most_indices, least.indices),
+        }
+    }
+
+    fn hold(self, tile: &Estimate) -> bool {
+        tile.scratch <= self.scratch && tile.touched <= self.touched && tile.indices <= self.indices
+    }
+
+    /// An operand needs a second buffer once it is cut. Counting that from the start lets the
+    /// first cut show as a gain.
+    fn excess(self, tile: &Estimate) -> f64 {
+        let ratios = [
+            (tile.scratch + tile.uncut) / self.scratch,
+            tile.touched / self.touched,
+            tile.indices / self.indices,
+        ];
+        ratios.into_iter().map(|ratio| ratio.max(1.0).ln()).sum()
+    }
+}
+
 impl Planner<'_> {
+    fn search(&self, start: Vec<usize>, bounds: Bounds) -> Estimate {
+        let mut now = self.estimate(start);
+        while !bounds.hold(&now) {
+            let price = |next: &Estimate| match bounds.excess(&now) - bounds.excess(next) {
+                gain if gain > 0.0 => (next.cost - now.cost) / gain,
+                _ => f64::MAX,
+            };
+            let cheapest =
+                self.neighbours(&now, SHORTER).min_by(|a, b| price(a).total_cmp(&price(b)));
+            now = cheapest.expect("the least tile fits");
+        }
+        loop {
+            let nearby =
+                [SHORTER, LONGER].into_iter().flat_map(|factor| self.neighbours(&now, factor));
+            match nearby.filter(|next| bounds.hold(next)).min_by(|a, b| a.cost.total_cmp(&b.cost)) {
+                Some(better) if better.cost < now.cost => now = better,
+                _ => return now,
+            }
+        }
+    }
+
     /// The tile with each axis in turn scaled by about `factor`, in even parts that stay aligned.
     fn neighbours<'a>(
         &'a self,
