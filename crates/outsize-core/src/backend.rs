@@ -30,11 +30,6 @@ pub type Fill<'a> = &'a (dyn Fn(usize, &mut [u8]) -> Result<()> + Sync);
 /// Takes the bytes found at a position, and is called as a [`Fill`] is.
 pub type Drain<'a> = &'a (dyn Fn(usize, &[u8]) -> Result<()> + Sync);
 
-/// The part of a budget that is left to the backend, for its libraries and its own scratch.
-pub fn workspace(budget: usize) -> usize {
-    (budget / 8).min(256 << 20)
-}
-
 /// The most work that a device is sure to finish in a fraction of a second. It is the same on every
 /// run, since where a sum is cut affects its last bits.
 #[derive(Clone, Copy, Debug)]
@@ -66,8 +61,11 @@ pub trait Backend: Send + Sync {
     /// Bytes that the process could hold here now, counting those that it does.
     fn available(&self) -> usize;
 
+    /// The part of a budget that the backend needs, for its libraries and its own scratch.
+    fn workspace(&self, budget: usize) -> usize;
+
     /// Keeps what the backend holds for reuse within `budget`, and its scratch within the
-    /// [`workspace`] of that.
+    /// [`workspace`](Self::workspace) of that.
     fn respect(&self, budget: usize);
 
     /// How long a launch may be.

@@ -20,7 +20,7 @@ pub mod shape;
 pub mod stage;
 mod view;
 
-pub use backend::{Backend, Buffer, Drain, Fill, LaunchLimit, Memory, workspace};
+pub use backend::{Backend, Buffer, Drain, Fill, LaunchLimit, Memory};
 pub use byte_size::ByteSize;
 pub use device::{Device, DeviceInfo, GpuLimits};
 pub use dtype::{DType, Kind};

@@ -64,6 +64,10 @@ impl Backend for Cpu {
         memory::available()
     }
 
+    fn workspace(&self, budget: usize) -> usize {
+        (budget / 8).min(256 << 20)
+    }
+
     fn respect(&self, budget: usize) {
         memory::respect(budget)
     }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{self, CUmemPool_attribute as Attribute, CUresult};
-use outsize_core::{Buffer, ByteSize, Memory, Result, bail, error, workspace};
+use outsize_core::{Buffer, ByteSize, Memory, Result, bail, error};
 
 use super::context::Context;
 use super::driver::Card;
@@ -14,6 +14,11 @@ use super::driver::Card;
 const OUT_OF_MEMORY: DriverError = DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY);
 /// The driver's pool grows by this much at a time.
 const POOL_GRAIN: usize = 32 << 20;
+
+/// Beside its buffers, a job with cuBLAS was seen to take 200 MB of an H100.
+pub(super) fn workspace(budget: usize) -> usize {
+    (budget / 3).min(320 << 20)
+}
 
 /// What the process holds of a card.
 pub(super) struct Pool {
@@ -53,10 +58,10 @@ impl Pool {
     fn hoards(&self, more: usize) -> bool {
         let (budget, held) = (self.budget.load(Relaxed), self.held());
         let spare = held.saturating_sub(self.in_use.load(Relaxed));
-        // The other half of the workspace is for cuBLAS, which does not use the pool.
+        // The rest of the workspace is for cuBLAS and the kernels, which do not use the pool.
         spare >= POOL_GRAIN
             && (spare < more || more == 0)
-            && held + more > budget - workspace(budget) / 2
+            && held + more > budget - workspace(budget) / 4 * 3
     }
 }
 

@@ -18,7 +18,6 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use outsize_core::counters::{BYTES_DOWNLOADED, BYTES_UPLOADED, GPU_LAUNCHES};
 use outsize_core::{
     Backend, Buffer, Device, Drain, Fill, Gemm, GpuLimits, Job, LaunchLimit, Result, error,
-    workspace,
 };
 
 use crate::codegen::{MAX_STATE_BYTES, Parameter};
@@ -30,7 +29,7 @@ use driver::{Card, Driver};
 use kernels::Kernels;
 use link::Link;
 use locate::Loaded;
-use memory::Allocation;
+use memory::{Allocation, workspace};
 pub(crate) use nvrtc::Nvrtc;
 pub use probe::describe;
 
@@ -121,6 +120,10 @@ impl Backend for Cuda {
     fn available(&self) -> usize {
         // A GPU that has failed says why at the next call.
         self.context.available().unwrap_or(self.card.memory)
+    }
+
+    fn workspace(&self, budget: usize) -> usize {
+        workspace(budget)
     }
 
     fn respect(&self, budget: usize) {

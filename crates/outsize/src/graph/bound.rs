@@ -105,7 +105,7 @@ impl Node {
     /// it is computed from, or is small beside the device's budget.
     pub fn is_cheap_to_store(&self) -> bool {
         let largest_input = Weight::of(self).largest_buffer;
-        self.bytes() <= largest_input.saturating_mul(2).max(place::budget().0 / 16)
+        self.bytes() <= largest_input.saturating_mul(2).max(place::budget().total / 16)
     }
 }
 

@@ -58,7 +58,7 @@ impl Array {
 
         let named = place::named(&Request::begin()?)?;
         let is_misplaced = named.is_some_and(|named| named != storage.home())
-            && storage.len <= place::budget().usable() / 2;
+            && storage.len <= place::budget().usable / 2;
         // The new node and this function hold one reference each.
         if Arc::strong_count(&storage) == 2 && !is_misplaced && !storage.is_input() {
             return Ok(storage);

@@ -164,7 +164,7 @@ impl Guest {
 
 /// Which operands to have whole on the device, and the room that then remains for tiles.
 fn choose(guests: &[Guest], budget: Budget, wants_all_room: bool) -> (Vec<bool>, usize) {
-    let (mut left, working) = (budget.usable(), budget.working());
+    let (mut left, working) = (budget.usable, budget.working());
     // A sixteenth of the working room is for small arrays, so that they evict nothing.
     let wanted_room = if wants_all_room { left } else { working - working / 16 };
     let total = guests.iter().map(|guest| guest.len).fold(0, usize::saturating_add);

@@ -23,7 +23,7 @@ pub(super) fn check_room<'a>(
     let nodes: Vec<_> = nodes.filter(|node| is_reshape(node) == Some(false)).collect();
     let Some(largest) = nodes.iter().max_by_key(|node| node.bytes()) else { return Ok(()) };
     let needed = nodes.iter().map(|node| node.bytes()).fold(0, usize::saturating_add);
-    let free = |tier: &Tier| tier.budget(&request.settings).usable().saturating_sub(tier.claimed());
+    let free = |tier: &Tier| tier.budget(&request.settings).usable.saturating_sub(tier.claimed());
     let in_ram = free(Tier::host());
     if needed <= in_ram {
         return Ok(());
@@ -86,7 +86,7 @@ fn estimate(node: &Arc<Node>) -> f64 {
         Operation::Scan { .. } | Operation::Count => of_each(&recipe.inputs[0]),
         _ => of_each(node),
     };
-    let budget = place::budget().usable();
+    let budget = place::budget().usable;
     let is_streamed = |&(len, is_input): &(usize, bool)| is_input || len > budget;
     let arrays = node.sources().into_iter().map(|source| (source.len, source.is_input()));
     let streamed =

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
-use outsize_core::{Backend, Buffer, Device, ErrorKind, Job, Result, Stage, workspace};
+use outsize_core::{Backend, Buffer, Device, ErrorKind, Job, Result, Stage};
 use parking_lot::{Mutex, RwLock};
 
 use crate::{Config, testing};
@@ -32,27 +32,26 @@ pub(crate) struct Tier {
 
 /// The bytes that may be taken.
 #[derive(Clone, Copy)]
-pub(crate) struct Budget(pub usize);
+pub(crate) struct Budget {
+    pub total: usize,
+    /// What the backend leaves of that for arrays and tiles.
+    pub usable: usize,
+}
 
 impl Budget {
-    /// What is left for arrays and tiles.
-    pub fn usable(self) -> usize {
-        self.0 - workspace(self.0)
-    }
-
     /// What tiles may take. A power of two, so that a drifting budget seldom moves a cut.
     pub fn working(self) -> usize {
-        1 << (self.0 / 2).clamp(1, 1 << 30).ilog2()
+        1 << (self.total / 2).clamp(1, 1 << 30).ilog2()
     }
 
     /// The largest array that can stay whole while tiles of others pass it.
     pub fn largest_whole(self) -> usize {
-        self.usable() - self.working() / 4
+        self.usable - self.working() / 4
     }
 
     /// The size of the pieces of an array that does not fit whole.
     pub fn grain(self) -> usize {
-        1 << (self.0 / 32).max(64).ilog2()
+        1 << (self.total / 32).max(64).ilog2()
     }
 }
 
@@ -104,7 +103,11 @@ impl Tier {
         let most = available / 10 * if self.is_host() { 8 } else { 9 };
         let budget = settings.budget_of(self.device()).unwrap_or(most).min(available);
         self.latest.store(budget.max(1), SeqCst);
-        Budget(budget)
+        self.budget_of(budget)
+    }
+
+    fn budget_of(&self, total: usize) -> Budget {
+        Budget { total, usable: total - self.backend.workspace(total) }
     }
 
     pub fn latest_budget(&self) -> usize {
@@ -129,9 +132,9 @@ impl Tier {
         let mut outcome = attempt(budget);
         while outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Memory) {
             self.recount();
-            let now = self.budget(settings).0;
-            budget = Budget(if now < budget.0 / 16 * 15 { now } else { budget.0 / 4 * 3 });
-            if budget.0 < LEAST_SQUEEZED {
+            let (before, now) = (budget.total, self.budget(settings).total);
+            budget = self.budget_of(if now < before / 16 * 15 { now } else { before / 4 * 3 });
+            if budget.total < LEAST_SQUEEZED {
                 break;
             }
             outcome = attempt(budget);

@@ -36,7 +36,7 @@ impl<'a> Turn<'a> {
         static TURNS: Mutex<()> = Mutex::new(());
         loop {
             if let Some(_alone) = TURNS.try_lock_for(QUEUEING) {
-                tier.backend.respect(budget.0);
+                tier.backend.respect(budget.total);
                 return Ok(Self { _alone, request, tier, budget, own: 0, scratch: 0 });
             }
             request.report()?;
@@ -52,7 +52,7 @@ impl<'a> Turn<'a> {
 
     /// Evicts what has gone unused for longest, or waits for other threads, until `bytes` are free.
     pub fn claim(&mut self, bytes: usize) -> Result<Claim> {
-        let (tier, usable) = (self.tier, self.budget.usable());
+        let (tier, usable) = (self.tier, self.budget.usable);
         self.own = self.own.saturating_add(bytes);
         if self.own > usable {
             bail!(
@@ -60,7 +60,7 @@ impl<'a> Turn<'a> {
                 "this job needs {} at once on {}, but a budget of {} leaves it {}",
                 ByteSize(self.own),
                 tier.device(),
-                ByteSize(self.budget.0),
+                ByteSize(self.budget.total),
                 ByteSize(usable)
             );
         }
@@ -115,9 +115,9 @@ impl<'a> Turn<'a> {
             true => (self.budget, self.scratch),
             false => (tier.budget(&self.request.settings), 0),
         };
-        tier.backend.respect(budget.0);
+        tier.backend.respect(budget.total);
         let kept_free = budget.working().saturating_sub(scratch);
-        let spare = || budget.usable().saturating_sub(kept_free + tier.claimed());
+        let spare = || budget.usable.saturating_sub(kept_free + tier.claimed());
         let grain = if bytes.len() <= spare() { bytes.len() } else { budget.grain() };
         let mut pieces = Vec::new();
         while (1..=spare()).contains(&grain.min(bytes.len())) {

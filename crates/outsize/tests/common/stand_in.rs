@@ -57,6 +57,10 @@ impl Backend for StandIn {
         CARD
     }
 
+    fn workspace(&self, budget: usize) -> usize {
+        budget / 3
+    }
+
     fn respect(&self, _: usize) {}
 
     fn launch_limit(&self) -> LaunchLimit {

@@ -79,7 +79,8 @@ fn host_data_that_fits_is_uploaded_once_and_a_slice_only_in_part() {
 #[test]
 fn the_array_unused_for_longest_makes_way_and_comes_back_whole() {
     alone_on_each(|device| {
-        let _in_force = budget_on(device, 4 * MIB).apply()?;
+        let _in_force =
+            budget_on(device, if device == Device::Cpu { 4 } else { 5 } * MIB).apply()?;
         let filled = |value: u8| Array::full(&[MIB], value, Some(DType::UInt8))?.eval();
         let (first, second, third) = (filled(1)?, filled(2)?, filled(3)?);
         first.max(..)?.eval()?;
