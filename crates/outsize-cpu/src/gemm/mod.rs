@@ -18,7 +18,9 @@ use self::tiles::{Tile, Tiles};
 use crate::threads::{self, Policy};
 
 /// How many steps of the inner dimension are copied at a time, which bounds the scratch memory.
-const PANEL_DEPTH: usize = 256;
+const PANEL_DEPTH: usize = 512;
+/// How many columns of a panel faer is given at a time, so that its packed copy stays in L2.
+const STRIP: usize = 96;
 /// The least side of a tile that repays a copy of the left factor.
 const REPAYS_PACKING: usize = 128;
 
@@ -83,7 +85,12 @@ fn accumulate<T: Number>(
         let left = if repacks { by_rows(left, &mut packed) } else { left };
         let right = T::as_wide(b.part(tile.matrix, &depth, &tile.columns), &mut widened.1);
         let accum = if start == tile.depth.start { first } else { Accum::Add };
-        product(out.as_mut(), accum, left, right);
+        let width = if repacks { STRIP } else { right.ncols() };
+        for column in (0..right.ncols()).step_by(width) {
+            let width = width.min(right.ncols() - column);
+            let out = out.as_mut().subcols_mut(column, width);
+            product(out, accum, left, right.subcols(column, width));
+        }
     }
 }
 
