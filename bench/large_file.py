@@ -79,7 +79,9 @@ def time_operations(outsize: str, folder: Path) -> bool:
         got = np.load(folder / "result.npy", mmap_mode="r")
         right = all(np.allclose(got[p], expected(p), rtol=1e-5, atol=1e-5) for p in PARTS)
         (folder / "result.npy").unlink()
-        print(f"| `{program}` | {seconds:.2f} | {megabytes:.0f} | {'right' if right else 'WRONG'} |")
+        print(
+            f"| `{program}` | {seconds:.2f} | {megabytes:.0f} | {'right' if right else 'WRONG'} |"
+        )
         all_right &= right
     return all_right
 
@@ -102,7 +104,9 @@ def time_sums(outsize: str, folder: Path) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("--outsize", default="target/release/outsize", help="the binary to time")
     parser.add_argument("--folder", default="/var/tmp", help="where the files go")
     options = parser.parse_args()

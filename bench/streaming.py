@@ -74,7 +74,9 @@ def watch(command: list[str]) -> tuple[list[Any], int]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     default = "cargo bench --quiet --package outsize --bench streaming --"
     parser.add_argument("--runner", default=default, help="the command that runs outsize's side")
     parser.add_argument("--side", type=int, default=40000, help="of the square matrices")

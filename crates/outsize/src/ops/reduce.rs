@@ -98,7 +98,7 @@ impl Array {
         squares.divide((axes.count(self)? as f64 - correction).max(0.0))
     }
 
-    fn total(&self, fold: Fold, axes: &Axes, dtype: DType) -> Result<Self> {
+    pub(super) fn total(&self, fold: Fold, axes: &Axes, dtype: DType) -> Result<Self> {
         let of_nothing = i32::from(fold == Fold::Prod);
         self.fold(fold, axes, of_nothing, |x| x.astype(dtype)?.astype(accumulator(dtype)))?
             .astype(dtype)

@@ -1,11 +1,11 @@
 //! Cumulative sums and products.
 
 use outsize_core::stage::Fold;
-use outsize_core::{DType, Result, shape};
+use outsize_core::{DType, Result, View, shape};
 
 use super::dtypes::{accumulator, total_dtype};
-use crate::Array;
 use crate::graph::Operation;
+use crate::{Array, Axes, Index, place};
 
 /// How a running total is taken. An axis alone converts to one.
 ///
@@ -53,6 +53,19 @@ impl Array {
     /// The running product along an axis.
     pub fn cumulative_prod(&self, along: impl Into<Running>) -> Result<Self> {
         self.scan(Fold::Prod, along.into())
+    }
+
+    /// Whether `view` stays at one place along `axis` of an array that would not fit in memory.
+    pub(super) fn is_one_layer_of_many(&self, view: &View, axis: usize) -> bool {
+        view.walks().iter().flatten().all(|&(walked, _)| walked != axis)
+            && self.node.bytes() > place::budget().usable
+    }
+
+    /// One layer of the running totals, as a reduction that stores no other.
+    pub(super) fn total_up_to(&self, fold: Fold, axis: usize, layer: isize) -> Result<Self> {
+        let mut indices = vec![Index::from(..); axis];
+        indices.push((..layer + 1).into());
+        self.slice(&indices)?.total(fold, &Axes::from(axis as isize).keepdims(true), self.dtype())
     }
 
     fn scan(&self, fold: Fold, along: Running) -> Result<Self> {

@@ -21,6 +21,13 @@ impl Array {
             Some((Operation::View(inner), inputs)) => {
                 Self { node: inputs[0].clone() }.view(view.through(inner), shape)
             }
+            Some((&Operation::Scan { fold, axis }, inputs))
+                if self.is_one_layer_of_many(&view, axis) =>
+            {
+                let layer = view.start()[axis];
+                let total = Self { node: inputs[0].clone() }.total_up_to(fold, axis, layer)?;
+                total.view(view.shifted(axis, -layer), shape)
+            }
             _ => Self::pending(Operation::View(view), [self], shape, self.dtype()),
         }
     }

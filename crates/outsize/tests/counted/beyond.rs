@@ -31,9 +31,13 @@ fn agrees_past_every_budget(job: impl Fn(&Array) -> Result<Array>) {
         for memory in [TIGHT, ROOMY].into_iter().take(if device == Device::Cpu { 1 } else { 2 }) {
             let (actual, was_cut) = values(device, memory, TIGHT)?;
             assert!(was_cut && actual.len() == expected.len());
-            let is_wrong =
-                |&at: &usize| !((actual[at] - expected[at]).abs() <= 1e-6 * expected[at].abs());
-            assert_eq!((0..actual.len()).find(is_wrong), None, "with {memory} bytes of RAM");
+            let is_right =
+                |at: usize| (actual[at] - expected[at]).abs() <= 1e-6 * expected[at].abs();
+            assert_eq!(
+                (0..actual.len()).find(|&at| !is_right(at)),
+                None,
+                "with {memory} bytes of RAM"
+            );
         }
         Ok(())
     });

@@ -1,8 +1,8 @@
 //! Sizes past 32 bits, on inputs that take no memory.
 
-use outsize::{Array, DType, Result, Rng, eval, s, stats};
+use outsize::{Array, Config, DType, Result, Rng, eval, s, stats};
 
-use crate::alone;
+use crate::{alone, counted};
 
 const PAST_32_BITS: usize = (1 << 32) + 1000;
 
@@ -139,6 +139,26 @@ fn stencils_transposes_joins_and_random_numbers_reach_past_32_bits() {
         let apart =
             random.slice(s![..1000])?.not_equal(random.slice(s![1 << 32..(1 << 32) + 1000])?)?;
         assert!(apart.all(..)?.item::<bool>()?);
+        Ok(())
+    });
+}
+
+#[test]
+fn one_layer_of_a_running_total_too_large_for_memory_stores_no_other() {
+    alone(|_| {
+        let _in_force = Config::new().memory(1 << 30).device_memory(1 << 30).apply()?;
+        let totals = Array::ones(&[PAST_32_BITS], DType::Float64)?.cumulative_sum(0)?;
+        let products = counting(4 << 26)?.reshape(&[-1, 4])?.add(1)?.cumulative_prod(0)?;
+        let ((last, third), moved) = counted(|| {
+            Ok((
+                totals.slice(s![-1])?.item::<f64>()?,
+                products.slice(s![2, ..;-2])?.to_vec::<i64>()?,
+            ))
+        })?;
+        assert_eq!(
+            (last, third, moved.bytes_stored),
+            (4_294_968_296.0, vec![4 * 8 * 12, 2 * 6 * 10], 24)
+        );
         Ok(())
     });
 }
