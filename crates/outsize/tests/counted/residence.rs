@@ -1,7 +1,11 @@
 //! What stays on a device, what is moved, and what happens when memory is short or shared.
 
+use std::io::{self, BufRead, BufReader};
+use std::ops::ControlFlow;
+use std::process::{Child, Command, Stdio};
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::SeqCst;
-use std::thread;
+use std::{env, thread};
 
 use outsize::testing::reset_peaks;
 use outsize::{Array, Config, DType, Device, ErrorKind, Result, Rng, Stats, s, stats};
@@ -10,6 +14,7 @@ use crate::common::{backends, on_backend, stand_in};
 use crate::{alone_on_each, counted, lock, small_integers};
 
 const MIB: usize = 1 << 20;
+const RIVAL: &str = "OUTSIZE_TEST_RIVAL";
 
 /// Bytes that crossed the link to a GPU, or came from disk to the CPU.
 fn brought(device: Device, moved: Stats) -> usize {
@@ -129,6 +134,49 @@ fn memory_that_another_process_takes_leads_to_eviction_and_smaller_tiles() {
         assert_eq!(x.matmul(&x)?.sum_as(.., DType::Float64)?.item::<f64>()?, expected);
         Ok(())
     });
+}
+
+/// Starts the calling test again as a rival that holds part of the GPU until its stdin closes.
+fn start_rival() -> Child {
+    let test = thread::current().name().unwrap().to_owned();
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.args(["--exact", &test, "--ignored", "--nocapture"]).env(RIVAL, "1");
+    let mut rival = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut said = BufReader::new(rival.stdout.as_mut().unwrap()).lines();
+    assert!(said.any(|line| line.unwrap().ends_with(RIVAL)));
+    rival
+}
+
+#[test]
+#[ignore = "fills the GPU"]
+fn a_real_card_may_lose_memory_to_another_process_half_way() {
+    let _alone = lock();
+    for gpu in backends().iter().filter(|device| device.id != Device::Cpu).take(1) {
+        on_backend(gpu.id, || {
+            if env::var_os(RIVAL).is_some() {
+                let _held = Array::ones(&[gpu.memory / 5], DType::UInt8)?.eval()?;
+                println!("{RIVAL}");
+                io::stdin().lines().next();
+                return Ok(());
+            }
+            // This gives back what earlier tests left in the pool.
+            Config::new()
+                .device_memory(MIB)
+                .apply()
+                .and_then(|_small| small_integers(&[9])?.eval())?;
+            // The first report comes once the first piece of the result has its memory.
+            let rival = OnceLock::new();
+            let meddler = Config::new().on_progress(move |_| {
+                rival.get_or_init(start_rival);
+                ControlFlow::Continue(())
+            });
+            let _in_force = meddler.apply()?;
+            let x = Array::ones(&[gpu.memory / 4], DType::Int32)?.eval()?;
+            assert!((gpu.memory / 2..gpu.memory / 5 * 4).contains(&stats().device_bytes));
+            assert_eq!(x.sum(..)?.item::<i64>()?, x.size() as i64);
+            Ok(())
+        });
+    }
 }
 
 #[test]

@@ -128,3 +128,14 @@ fn many_threads_can_evaluate_shared_nodes_at_once() {
         Ok(())
     });
 }
+
+/// A test's thread has the stack of any spawned thread.
+#[test]
+fn the_deepest_graph_fits_a_small_stack() {
+    on_every_backend(|_| {
+        let step = |x: Array, _| x.slice(s![1..])?.add(1);
+        let deep = (0..190).try_fold(Array::arange(0, 1_i64 << 50, 1, None)?, step)?;
+        assert_eq!(deep.slice(s![0])?.item::<i64>()?, 380);
+        Ok(())
+    });
+}
