@@ -9,6 +9,7 @@ compile_error!("outsize counts elements in `usize` and needs a 64-bit target");
 mod backend;
 mod byte_size;
 pub mod counters;
+mod crew;
 mod device;
 mod dtype;
 mod element;
@@ -22,6 +23,7 @@ mod view;
 
 pub use backend::{Backend, Buffer, Drain, Fill, LaunchLimit, Memory};
 pub use byte_size::ByteSize;
+pub use crew::Crew;
 pub use device::{Device, DeviceInfo, GpuLimits};
 pub use dtype::{DType, Kind};
 pub use element::{Element, Literal, cast};

@@ -65,7 +65,7 @@ impl Backend for Cpu {
     }
 
     fn workspace(&self, budget: usize) -> usize {
-        (budget / 8).min(256 << 20)
+        memory::workspace_of(budget)
     }
 
     fn respect(&self, budget: usize) {

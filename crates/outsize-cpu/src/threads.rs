@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use outsize_core::Result;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use outsize_core::{Crew, Result};
+
+static CREW: Crew = Crew::new("outsize", available);
 
 /// The work, in additions, that repays waking one more thread.
 const WORK_PER_THREAD: usize = 1 << 19;
@@ -28,18 +29,6 @@ pub fn worth(work: usize) -> usize {
         0 | 1 => 1,
         wanted => wanted.min(available()),
     }
-}
-
-/// The helpers, unless they could not be started or were left behind by a fork.
-fn helpers() -> Option<&'static ThreadPool> {
-    static POOL: OnceLock<Option<(ThreadPool, u32)>> = OnceLock::new();
-    let start = || {
-        let builder = ThreadPoolBuilder::new().num_threads(available().max(2) - 1);
-        let pool = builder.thread_name(|number| format!("outsize-{number}")).build().ok()?;
-        Some((pool, std::process::id()))
-    };
-    let (pool, owner) = POOL.get_or_init(start).as_ref()?;
-    (*owner == std::process::id()).then_some(pool)
 }
 
 /// One thread's share of the tasks, claimed a few neighbours at a time.
@@ -67,14 +56,7 @@ pub fn share(threads: usize, count: usize, work: &(dyn Fn(Tasks<'_>) + Sync)) {
     let threads = threads.min(count).max(1);
     let unclaimed = &AtomicUsize::new(0);
     let batch = (count / (32 * threads)).max(1);
-    let take_part = || work(Tasks { claimed: 0..0, unclaimed, batch, count });
-    match (threads > 1).then(helpers).flatten() {
-        None => take_part(),
-        Some(pool) => pool.in_place_scope(|scope| {
-            (1..threads).for_each(|_| scope.spawn(|_| take_part()));
-            take_part();
-        }),
-    }
+    CREW.run(threads, &|| work(Tasks { claimed: 0..0, unclaimed, batch, count }));
 }
 
 /// Bytes that one thread moves at a time.

@@ -1,7 +1,7 @@
 //! Every file operation that depends on the operating system. Where one is missing, the fallback
 //! is slower or less tidy, never wrong.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
 use std::ops::Range;
 use std::path::Path;
@@ -56,6 +56,35 @@ pub fn free_space(folder: &Path) -> Option<usize> {
     }
     let _ = folder;
     None
+}
+
+/// How many files the process may have open.
+pub fn most_open_files() -> usize {
+    #[cfg(unix)]
+    if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::Nofile).current {
+        return limit as usize;
+    }
+    usize::MAX
+}
+
+/// Whether a file's time of modification may have been put back, as `cp -p` does: the system has
+/// noted a change that no new name, link, mode or owner explains.
+pub fn was_backdated(path: &Path, before: &Metadata, now: &Metadata) -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        let stamp = |file: &Metadata| (file.ctime(), file.ctime_nsec());
+        let rest = |file: &Metadata| {
+            (file.dev(), file.ino(), file.nlink(), file.mode(), file.uid(), file.gid())
+        };
+        stamp(before) != stamp(now)
+            && path.metadata().is_ok_and(|named| rest(&named) == rest(before))
+    }
+    #[cfg(not(unix))]
+    {
+        let _ = (path, before, now);
+        false
+    }
 }
 
 /// Makes the file hold these bytes, so that a full disk shows now and not half way through.

@@ -7,7 +7,6 @@ use outsize_core::shape::{self, Tuple};
 use outsize_core::{ByteSize, DType, Device, Element, Result, bail};
 
 use crate::graph::{Node, Operation};
-use crate::progress::Request;
 use crate::store::{Storage, Tier};
 use crate::{devices, run};
 
@@ -124,7 +123,6 @@ impl Array {
             let (have, want) = (self.dtype(), T::DTYPE);
             bail!(Type, "an array of {have} cannot be read as {want}; convert it with astype");
         }
-        // The system would grant the addresses, and then end the process as they were filled.
         let (needed, host) = (self.node.bytes(), Tier::host());
         if needed > host.latest_budget() / 2 && needed > host.recount() {
             let (shape, [needed, free]) =
@@ -134,8 +132,7 @@ impl Array {
                 "reading all of shape {shape} needs {needed} of RAM, but {free} is free; save it or take a slice"
             );
         }
-        let storage = run::storage(&self.node)?;
-        outsize_cpu::collect(self.size(), |bytes| storage.read_into(bytes, &Request::begin()?))
+        run::storage(&self.node)?.to_vec()
     }
 
     /// The value of an array with one element. `T` must be the array's dtype.

@@ -147,7 +147,7 @@ impl Config {
     }
 
     /// The budget that was set for a device, if one was.
-    pub(crate) fn budget_of(&self, device: Device) -> Option<usize> {
+    pub(crate) fn memory_for(&self, device: Device) -> Option<usize> {
         if device == Device::Cpu { self.memory } else { self.device_memory }
     }
 

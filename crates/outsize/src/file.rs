@@ -10,14 +10,15 @@ use crate::progress::Request;
 use crate::store::Storage;
 use crate::{Array, run};
 
-/// Files up to this size are read at once and closed, so that a program can load thousands.
+/// Files up to this size are not worth keeping open.
 const READ_AT_ONCE: usize = 64 << 10;
 
 /// The array in a `.npy` file, of either order and either endianness.
 ///
 /// Only the header is read now, and later only the parts that are used. If the file is changed
 /// meanwhile, using the array is an error; replacing it by a rename, as [`save`] does, is harmless.
-/// A pipe or a small file is read at once.
+/// A pipe or a small file is read at once, and so is any file when half as many are in use as the
+/// process may open.
 pub fn load(path: impl AsRef<Path>) -> Result<Array> {
     let path = path.as_ref();
     let mut reader = npy::Reader::open(path)?;
@@ -25,15 +26,16 @@ pub fn load(path: impl AsRef<Path>) -> Result<Array> {
     if fortran_order {
         shape.reverse();
     }
-    let stored = if reader.is_stream() || reader.byte_size() <= READ_AT_ONCE {
-        let read = Array::from_bytes(&shape, dtype, |at, bytes| reader.next(at, bytes));
-        read.map_err(|why| match why.kind() {
-            ErrorKind::Io => why,
-            kind => Error::new(kind, format!("cannot read {}: {why}", path.display())),
-        })?
-    } else {
-        Array::stored(&shape, dtype, Storage::on_disk(reader.byte_size(), Arc::new(reader)))
-    };
+    let stored =
+        if reader.is_stream() || reader.byte_size() <= READ_AT_ONCE || reader.is_one_too_many() {
+            let read = Array::from_bytes(&shape, dtype, |at, bytes| reader.next(at, bytes));
+            read.map_err(|why| match why.kind() {
+                ErrorKind::Io => why,
+                kind => Error::new(kind, format!("cannot read {}: {why}", path.display())),
+            })?
+        } else {
+            Array::stored(&shape, dtype, Storage::on_disk(reader.byte_size(), Arc::new(reader)))
+        };
     if fortran_order { stored.transpose() } else { Ok(stored) }
 }
 

@@ -40,6 +40,9 @@ fn what_cannot_fit_on_disk_is_refused_before_any_work() {
         let message = refused(eval_in(&folder, arguments), "7.1 PiB");
         assert!(message.contains("free"), "{message}");
     }
+    let last_of_many = "x = cumsum(ones(9) + sum(ones(10**18, dtype=int8))); \
+                        concat([x, x, x, x, x, x, x, x, x, cumsum(ones(10**15))[:9]])";
+    refused(eval_in(&folder, &[last_of_many]), "7.1 PiB");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }
 
@@ -97,6 +100,19 @@ mod linux {
         let output =
             Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_outsize")]).output();
         refused(output.unwrap(), "cannot spill");
+    }
+
+    #[test]
+    fn more_files_can_be_used_than_may_be_open() {
+        let folder = tempfile::tempdir().unwrap();
+        printed(eval_in(&folder, &["ones(10**4)", "-o", "a.npy"]));
+        let names: Vec<_> = (0..100).map(|number| format!("a{number}")).collect();
+        let (program, files) = (names.join(" + "), names.join("=a.npy "));
+        let script =
+            format!("ulimit -n 64; exec \"$0\" eval 'sum({program})' {files}=a.npy --device cpu");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_outsize")]).current_dir(&folder);
+        assert_eq!(printed(shell.output().unwrap()), "1000000.0");
     }
 
     #[test]

@@ -6,9 +6,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use outsize_core::{DType, Element, Result, bail, cast};
 
 use crate::item::{Item, items, with_integer};
+use crate::{memory, threads};
 
 /// The most counters that one thread keeps to itself.
 const MOST_PRIVATE: usize = 1 << 20;
+/// Bytes that all of those may take, however small the budget.
+const LEAST_ROOM: usize = 16 << 20;
 /// Neighbours count in separate copies of a small table, so that equal ones need not wait for
 /// each other.
 const COPIES: usize = 4;
@@ -31,7 +34,9 @@ impl<'a> Counts<'a> {
         };
         let copies = match totals.len() {
             bins if bins > MOST_PRIVATE.min(elements) => 0,
-            bins if bins > MOST_COPIED => 1,
+            bins if bins > MOST_COPIED => usize::from(
+                size_of_val(totals) * threads::available() <= memory::workspace().max(LEAST_ROOM),
+            ),
             _ => COPIES,
         };
         Ok(Self { totals, dtype, copies })

@@ -67,6 +67,10 @@ impl Heap {
         platform::free_memory().map_or(self.capacity, |free| (held + free).min(self.capacity))
     }
 
+    pub fn budget(&self) -> usize {
+        self.ledger().budget.unwrap_or(self.capacity)
+    }
+
     pub fn respect(&self, budget: usize) {
         let mut ledger = self.ledger();
         ledger.budget = Some(budget);

@@ -27,6 +27,16 @@ pub fn respect(budget: usize) {
     HEAP.respect(budget)
 }
 
+/// The part of a budget for scratch that is no buffer.
+pub fn workspace_of(budget: usize) -> usize {
+    (budget / 8).min(256 << 20)
+}
+
+/// That of the budget in force.
+pub fn workspace() -> usize {
+    workspace_of(HEAP.budget())
+}
+
 pub fn allocate(size: usize) -> Result<Buffer> {
     Ok(Box::new(Allocated { region: HEAP.take(size)?, size }))
 }

@@ -83,7 +83,9 @@ impl Context {
     /// Notes that work on these buffers has just been queued.
     pub fn note_use<'a>(&self, buffers: impl IntoIterator<Item = &'a Allocation>) {
         let ticket = self.queued.fetch_add(1, SeqCst) + 1;
-        buffers.into_iter().for_each(|buffer| buffer.last_use.store(ticket, SeqCst));
+        for buffer in buffers {
+            buffer.last_use.fetch_max(ticket, SeqCst);
+        }
     }
 
     /// Waits until another stream may touch the buffer.

@@ -9,8 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cudarc::driver::{result, sys};
-use outsize_core::{Drain, Fill, Result, bail};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use outsize_core::{Crew, Drain, Fill, Result, bail, error};
 
 use super::context::Context;
 use super::memory::Allocation;
@@ -24,7 +23,7 @@ const SMALL: usize = 64 << 10;
 /// One direction of the link.
 pub(super) struct Link {
     context: &'static Context,
-    helpers: OnceLock<Option<ThreadPool>>,
+    crew: Crew,
     idle: Mutex<Vec<Slot>>,
 }
 
@@ -39,7 +38,7 @@ unsafe impl Send for Slot {}
 
 impl Link {
     pub fn new(context: &'static Context) -> Self {
-        Self { context, helpers: OnceLock::new(), idle: Mutex::default() }
+        Self { context, crew: Crew::new("outsize-link", crew_size), idle: Mutex::default() }
     }
 
     pub fn upload(&self, to: &Allocation, part: Range<usize>, fill: Fill<'_>) -> Result<()> {
@@ -110,25 +109,8 @@ impl Link {
             busy.iter().for_each(|slot| note(self.wait_for(slot)));
             self.idle.lock().unwrap_or_else(PoisonError::into_inner).extend(busy);
         };
-        let wanted = part.len().div_ceil(SLOT_BYTES) - 1;
-        match (wanted > 0).then(|| self.helpers()).flatten() {
-            None => take_part(),
-            Some(pool) => pool.in_place_scope(|scope| {
-                (0..wanted.min(pool.current_num_threads()))
-                    .for_each(|_| scope.spawn(|_| take_part()));
-                take_part();
-            }),
-        }
+        self.crew.run(part.len().div_ceil(SLOT_BYTES).min(crew_size()), &take_part);
         failure.into_inner().map_or(Ok(()), Err)
-    }
-
-    fn helpers(&self) -> Option<&ThreadPool> {
-        let start = || {
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            let builder = ThreadPoolBuilder::new().num_threads(cores.clamp(2, MOST_THREADS) - 1);
-            builder.thread_name(|number| format!("outsize-link-{number}")).build().ok()
-        };
-        self.helpers.get_or_init(start).as_ref()
     }
 
     fn take_slot(&self) -> Result<Slot> {
@@ -140,13 +122,22 @@ impl Link {
             start.write_bytes(0, SLOT_BYTES);
             Ok(Slot { bytes: std::slice::from_raw_parts_mut(start, SLOT_BYTES), stream })
         };
+        // This is no shortage that a smaller budget for the GPU would cure.
         idle.map_or_else(|| self.context.call("pin host memory", make), Ok)
+            .map_err(|why| error!(Device, "{why}"))
     }
 
     fn wait_for(&self, slot: &Slot) -> Result<()> {
         // SAFETY: the stream is this context's.
         self.context.call("copy", || unsafe { result::stream::synchronize(slot.stream) })
     }
+}
+
+fn crew_size() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| {
+        std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS)
+    })
 }
 
 /// The length of a part that is inside the buffer and not empty.

@@ -183,7 +183,7 @@ impl Backend for Cuda {
             self.context.clear(Allocation::of(targets[output])?)?;
         }
 
-        for launch in launches {
+        let outcome = launches.into_iter().try_for_each(|launch| {
             let arguments = Arguments {
                 stage,
                 form: &form,
@@ -198,8 +198,10 @@ impl Backend for Cuda {
             let blocks = launch.works.min(most_blocks);
             self.context.launch(kernel.function, blocks, THREADS, shared_bytes, &values)?;
             GPU_LAUNCHES.add(1);
-        }
+            Ok(())
+        });
         self.note_use(sources.into_iter().chain(targets.into_iter().map(|target| &*target)))
+            .and(outcome)
     }
 
     fn has_gemm(&self) -> bool {

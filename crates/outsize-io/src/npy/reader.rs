@@ -3,6 +3,7 @@
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
 
 use outsize_core::counters::BYTES_READ;
 use outsize_core::shape::{self, Tuple};
@@ -11,6 +12,8 @@ use outsize_core::{DType, Result};
 use super::{Header, header, preamble};
 use crate::{Disk, platform, read_error};
 
+static OPEN: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
+
 /// An open file or pipe whose header has been read and checked.
 ///
 /// It goes on reading the file that it opened, even if another is renamed to its path.
@@ -18,6 +21,8 @@ use crate::{Disk, platform, read_error};
 pub struct Reader {
     path: PathBuf,
     file: File,
+    /// Shared by all readers, to count them.
+    open: Arc<()>,
     opened: Metadata,
     header: Header,
     data_start: usize,
@@ -45,6 +50,11 @@ impl Reader {
         !self.opened.is_file()
     }
 
+    /// Whether so many files are open that this one should be read now and closed.
+    pub fn is_one_too_many(&self) -> bool {
+        Arc::strong_count(&self.open) > platform::most_open_files() / 2
+    }
+
     /// Fills `into` with the elements that follow the `earlier` bytes of them.
     pub fn next(&mut self, earlier: usize, into: &mut [u8]) -> Result<()> {
         BYTES_READ.add(into.len());
@@ -67,7 +77,15 @@ impl Reader {
         let header = header::parse(&text).map_err(io::Error::other)?;
         let byte_size = shape::byte_size(&header.shape, header.dtype).map_err(io::Error::other)?;
         let present = (opened.len() as usize).saturating_sub(data_start);
-        let reader = Self { path: path.into(), file, opened, header, data_start, byte_size };
+        let reader = Self {
+            path: path.into(),
+            file,
+            open: OPEN.clone(),
+            opened,
+            header,
+            data_start,
+            byte_size,
+        };
         if !reader.is_stream() && present < byte_size {
             return Err(reader.truncated(present));
         }
@@ -102,6 +120,7 @@ impl Disk for Reader {
             _ if self.is_stream() => return Ok(()),
             _ if after < before => format!("shrank from {before} to {after} bytes"),
             stamp if after > before || stamp != self.opened.modified().ok() => "changed".into(),
+            _ if platform::was_backdated(&self.path, &self.opened, &now) => "changed".into(),
             _ => return Ok(()),
         };
         Err(read_error(&self.path, format!("it {change} while in use; load it again")))

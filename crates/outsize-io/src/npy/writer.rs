@@ -56,7 +56,7 @@ impl Writer {
         self.output.folder().is_none()
     }
 
-    /// Writes the bytes that follow those last appended.
+    /// Writes to a stream the bytes that follow those last appended.
     pub fn append(&self, bytes: &[u8]) -> Result<()> {
         let preamble = std::mem::take(&mut *self.preamble.lock());
         let write = |bytes: &[u8]| (&self.output.file).write_all(bytes);
@@ -65,7 +65,12 @@ impl Writer {
 
     /// Waits for the disk, asking often whether to `go_on`, and gives the file its name.
     pub fn publish(&self, go_on: impl Fn() -> Result<()>) -> Result<()> {
-        self.append(&[])?;
+        match self.is_stream() {
+            true => self.append(&[])?,
+            // Windows moves a file's cursor even for a write at a position.
+            false => platform::write_at(&self.output.file, 0, &self.preamble.lock())
+                .map_err(|why| self.failure(why))?,
+        }
         let flush = |at, waits| platform::flush(&self.output.file, at..at + FLUSHED_AT_ONCE, waits);
         let end = if self.is_stream() { 0 } else { self.data.end };
         for at in (0..end).step_by(FLUSHED_AT_ONCE) {

@@ -35,8 +35,12 @@ impl Bins {
             let exact = if bin == len { high } else { spaced(spaced(bin as f64) * step) + low };
             rounded(spaced(exact), dtype)
         };
-        let edges = tabulate(len.saturating_add(1), dtype, edge)?;
-        if !(0..len).all(|bin| edge(bin) < edge(bin + 1)) {
+        let (mut last, mut rises) = (f64::NEG_INFINITY, true);
+        let edges = tabulate(len.saturating_add(1), dtype, |bin| {
+            rises &= std::mem::replace(&mut last, edge(bin)) < last || bin == 0;
+            last
+        })?;
+        if !rises {
             bail!(
                 Value,
                 "{dtype} cannot tell apart the edges of {len} bins over [{low:?}, {high:?}]"
@@ -98,7 +102,7 @@ fn rounded(value: f64, dtype: DType) -> f64 {
     if dtype == DType::Float64 { value } else { Literal::new(value).astype(dtype).get() }
 }
 
-fn tabulate(len: usize, dtype: DType, value: impl Fn(usize) -> f64) -> Result<Array> {
+fn tabulate(len: usize, dtype: DType, mut value: impl FnMut(usize) -> f64) -> Result<Array> {
     Array::from_bytes(&[len], dtype, |at, bytes| {
         for (position, slot) in
             (at / dtype.itemsize()..).zip(bytes.chunks_exact_mut(dtype.itemsize()))

@@ -40,10 +40,10 @@ impl<'s, 'e> Courier<'s, 'e> {
             let ((orders, inbox), (outbox, outcomes)) =
                 (mpsc::channel::<Transfer>(), mpsc::channel());
             let work = move || inbox.into_iter().all(|transfer| outbox.send(transfer()).is_ok());
-            let spawned = thread::Builder::new()
-                .name("outsize-courier".into())
-                .spawn_scoped(self.scope, work);
-            spawned.map_err(|why| error!(Memory, "cannot start a thread: {why}"))?;
+            let builder = thread::Builder::new().name("outsize-courier".into());
+            if builder.spawn_scoped(self.scope, work).is_err() {
+                return transfer();
+            }
             self.line = Some((orders, outcomes));
         }
         let (orders, _) = self.line.as_ref().expect("it was just started");

@@ -64,7 +64,11 @@ impl Lodging {
         budget: Budget,
         request: &Request,
     ) -> Result<Self> {
-        let mut turn = Turn::take(request, tier, budget)?;
+        Turn::take(request, tier, budget, |turn| Self::in_turn(nest, operands, turn))
+    }
+
+    fn in_turn(nest: &Nest, operands: &[Operand], turn: &mut Turn) -> Result<Self> {
+        let Turn { request, tier, budget, .. } = *turn;
         let guests = (0..operands.len()).map(|number| Guest::new(nest, operands, number, tier));
         let guests = guests.collect::<Result<Vec<_>>>()?;
         let (whole, room) = choose(&guests, budget, nest.is_compute_bound);
@@ -86,8 +90,9 @@ impl Lodging {
             pieces[number] = turn.pin(&operands[number].storage)?;
         }
         let _scratch = turn.claim_for_tiles(tiling.scratch)?;
-        let buffers = coming.iter().map(|&number| turn.whole(guests[number].len));
-        for (&number, piece) in coming.iter().zip(buffers.collect::<Result<Vec<_>>>()?) {
+        let claims = coming.iter().map(|&number| turn.claim(guests[number].len));
+        for (&number, claim) in coming.iter().zip(claims.collect::<Result<Vec<_>>>()?) {
+            let piece = Piece::in_memory(0, claim.allocate()?);
             match guests[number].role {
                 Role::Create => operands[number].storage.settle(vec![piece]),
                 _ => fetches.push((number, piece)),

@@ -1,5 +1,6 @@
 //! Evaluates nodes: asks the fuser for stages, has them placed, and runs them.
 
+mod concat;
 mod courier;
 mod gemm;
 mod lodge;
@@ -22,11 +23,13 @@ use crate::place;
 use crate::progress::Request;
 use crate::store::{Storage, Tier};
 use lodge::{Operand, Role};
-use outlook::{Awaited, check_room};
+use outlook::{Awaited, Wanted, check_room, check_stage_ends};
 
 /// Stores every node of `roots`. The work may still be under way on a GPU when this returns.
 pub(crate) fn evaluate(roots: Vec<Arc<Node>>) -> Result<()> {
-    Evaluation::run(&Request::begin()?, |evaluation| evaluation.store_all(roots.clone()))
+    let request = Request::begin()?;
+    check_stage_ends(&roots, Wanted::Whole, &request)?;
+    Evaluation::run(&request, |evaluation| evaluation.store_all(roots.clone()))
 }
 
 /// The values of a node, computed if need be.
@@ -38,6 +41,7 @@ pub(crate) fn storage(node: &Arc<Node>) -> Result<Arc<Storage>> {
 /// Writes all of `node` to a file's storage, and does not keep it.
 pub(crate) fn stream(node: &Arc<Node>, file: Arc<Storage>, request: &Request) -> Result<()> {
     let target = Operand { storage: file, role: Role::Write };
+    check_stage_ends(slice::from_ref(node), Wanted::Saved, request)?;
     Evaluation::run(request, |evaluation| evaluation.fill(node, &target))
 }
 
@@ -47,6 +51,7 @@ pub(crate) fn assign(node: &Arc<Node>, storage: Arc<Storage>, layout: &Layout) -
     let request = Request::begin()?;
     let tier = place::named(&request)?.unwrap_or(storage.home());
     let target = Operand { storage, role: Role::Write };
+    check_stage_ends(slice::from_ref(node), Wanted::Whole, &request)?;
     let outcome =
         Evaluation::run(&request, |evaluation| evaluation.write(node, &target, layout, tier));
     let damage =
@@ -146,7 +151,6 @@ impl Evaluation<'_> {
                     (None, None) => return Ok(recipe.inputs.clone()),
                 },
                 Operation::Concat { axis } if fuse::is_written_by_parts(node, recipe, axis) => {
-                    self.awaited.add(&recipe.inputs, self.request);
                     let by_parts =
                         |targets: &[Operand]| self.concatenate(node, recipe, axis, &targets[0]);
                     self.produce(slice::from_ref(node), sink, by_parts)?;
@@ -213,29 +217,6 @@ impl Evaluation<'_> {
             Err(needs) => return Ok(needs),
         }
         Ok(Needs::new())
-    }
-
-    fn concatenate(
-        &self,
-        node: &Arc<Node>,
-        recipe: &Recipe,
-        axis: usize,
-        target: &Operand,
-    ) -> Result<()> {
-        let work = node.size() as f64 * (recipe.weight.cost / recipe.inputs.len() + 1) as f64;
-        place::run(&node.sources(), work, self.request, |tier| {
-            if target.role == Role::Create {
-                target.storage.make_blank(tier, self.request)?;
-            }
-            let target = Operand { role: Role::Write, ..target.clone() };
-            let mut layout = Layout::dense(&node.shape);
-            for part in &recipe.inputs {
-                self.write(part, &target, &layout, tier)?;
-                layout.offset += part.shape[axis] as isize * layout.strides[axis];
-            }
-            target.storage.end_change(None);
-            Ok(())
-        })
     }
 
     /// Writes the elements of `node` to the positions of `target` that `layout` gives.

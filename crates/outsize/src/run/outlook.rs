@@ -1,6 +1,7 @@
 //! Looks ahead at nodes that are still to be computed: whether they fit, and how long they take.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 use std::sync::{Arc, Weak};
 
 use outsize_core::shape::Tuple;
@@ -50,13 +51,54 @@ pub(super) fn check_room<'a>(
     )
 }
 
+/// How a node's values are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    Whole,
+    InPart,
+    /// Whole, but in a file that already has its space.
+    Saved,
+}
+
+/// Refuses a graph in which any node that must be stored could not be, however late its turn.
+pub(super) fn check_stage_ends(
+    roots: &[Arc<Node>],
+    wanted: Wanted,
+    request: &Request,
+) -> Result<()> {
+    let mut stack: Vec<_> = roots.iter().map(|root| (root.clone(), wanted)).collect();
+    let mut seen = HashSet::new();
+    while let Some((node, wanted)) = stack.pop() {
+        let is_new = node.size() > 0 && seen.insert(Arc::as_ptr(&node));
+        let Some(recipe) = node.recipe().filter(|_| is_new) else { continue };
+        let below = match (&recipe.operation, wanted) {
+            // Some of its parts may never be reached.
+            (Operation::Concat { .. }, Wanted::InPart) => continue,
+            (Operation::View(_), _) => Wanted::InPart,
+            (Operation::Reshape, _) => wanted,
+            (_, Wanted::Saved) => Wanted::Whole,
+            (Operation::Scan { .. } | Operation::Count | Operation::MatMul, _) => {
+                check_room([&node].into_iter(), request)?;
+                Wanted::Whole
+            }
+            _ => wanted,
+        };
+        stack.extend(recipe.inputs.iter().map(|input| (input.clone(), below)));
+    }
+    Ok(())
+}
+
 /// The nodes whose passes are still to begin, kept only if somebody watches the progress.
 #[derive(Default)]
-pub(super) struct Awaited(RefCell<Vec<(Weak<Node>, f64)>>);
+pub(super) struct Awaited {
+    nodes: RefCell<Vec<(Weak<Node>, f64)>>,
+    /// The work of the parts of a concatenation that have no node here yet.
+    parts: Cell<f64>,
+}
 
 impl Awaited {
     pub fn add(&self, nodes: &[Arc<Node>], request: &Request) {
-        let mut awaited = self.0.borrow_mut();
+        let mut awaited = self.nodes.borrow_mut();
         for node in nodes.iter().filter(|_| request.is_watched()) {
             if !awaited.iter().any(|(known, _)| known.as_ptr() == Arc::as_ptr(node)) {
                 awaited.push((Arc::downgrade(node), estimate(node)));
@@ -64,14 +106,29 @@ impl Awaited {
         }
     }
 
+    /// Does the `job` of a part, which is to be followed by so many `times` as much work.
+    pub fn during(
+        &self,
+        part: &Arc<Node>,
+        times: f64,
+        request: &Request,
+        job: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let more = if request.is_watched() { estimate(part) * times } else { 0.0 };
+        let before = self.parts.replace(self.parts.get() + more);
+        job().map(|()| self.parts.set(before))
+    }
+
     /// Notes that the pass for `nodes` begins, and tells the request what follows it.
     pub fn begin(&self, nodes: &[Arc<Node>], request: &Request) {
         let is_to_come = |node: Arc<Node>| {
             node.recipe().is_some() && !nodes.iter().any(|own| Arc::ptr_eq(own, &node))
         };
-        let mut awaited = self.0.borrow_mut();
+        let mut awaited = self.nodes.borrow_mut();
         awaited.retain(|(node, _)| node.upgrade().is_some_and(is_to_come));
-        request.after_next.set(awaited.iter().map(|(_, work)| work).sum());
+        request
+            .after_next
+            .set(self.parts.get() + awaited.iter().map(|(_, work)| work).sum::<f64>());
     }
 }
 

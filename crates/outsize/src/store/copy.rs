@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use outsize_core::{Buffer, Result};
+use outsize_core::{Buffer, Element, Result};
+use outsize_io::spill;
 
 use super::{Block, Piece, Pieces, Region, Stop, Storage, Tier, Turn};
 use crate::progress::Request;
@@ -81,30 +82,38 @@ impl Storage {
             host.recount();
         }
         let budget = host.budget(&request.settings);
-        if len > budget.largest_whole() {
-            let bytes = buffer.host().expect("the CPU's buffers are on the host");
-            return Self::filled(len, |at, part| {
-                part.copy_from_slice(&bytes[at..][..part.len()]);
-                Ok(())
+        let storage = Self::vacant(len);
+        if len <= budget.largest_whole() {
+            let mut buffer = Some(buffer);
+            return Turn::take(&request, host, budget, |turn| {
+                let claim = turn.claim(len)?;
+                let block = Block::new(buffer.take().expect("only one turn succeeds"), claim);
+                storage.settle(vec![Piece::in_memory(0, block)]);
+                Ok(storage.clone())
             });
         }
-        let (mut turn, storage) = (Turn::take(&request, host, budget)?, Self::vacant(len));
-        storage.settle(vec![Piece::in_memory(0, Block::new(buffer, turn.claim(len)?))]);
+        // Keeping a part in RAM would mean a copy beside the buffer, for which there may be no room.
+        let piece = Piece::on_disk(0..len, spill::allocate(request.settings.spill_folder(), len)?);
+        let bytes = buffer.host().expect("the CPU's buffers are on the host");
+        request.begin_copy(host.device(), len);
+        for part in steps(0..len, DISK_STEP) {
+            piece.place.write(part.start, &bytes[part.clone()])?;
+            request.moved(part.len())?;
+        }
+        storage.settle(vec![piece]);
         Ok(storage)
     }
 
     /// Gives vacant bytes a home to be written, whole on `tier` if that leaves room for tiles.
     pub fn make_blank(&self, tier: &'static Tier, request: &Request) -> Result<Pieces> {
-        tier.squeezing(&request.settings, |budget| {
-            let mut turn = Turn::take(request, tier, budget)?;
-            let fits = self.len <= budget.largest_whole();
-            self.settle(if fits {
-                vec![turn.whole(self.len)?]
-            } else {
-                turn.spread(0..self.len, tier)?
+        let claims = |turn: &mut Turn| {
+            self.settle(match self.len <= turn.budget.largest_whole() {
+                true => vec![Piece::in_memory(0, turn.claim(self.len)?.allocate()?)],
+                false => turn.spread(0..self.len, tier)?,
             });
             self.pieces(tier)
-        })
+        };
+        tier.squeezing(&request.settings, |budget| Turn::take(request, tier, budget, claims))
     }
 
     /// The same bytes with their home on `tier`, as far as its budget allows.
@@ -123,13 +132,23 @@ impl Storage {
         pieces.0.iter().try_for_each(|piece| piece.copy(&source, request))
     }
 
-    /// Copies all the bytes to the host.
-    pub fn read_into(&self, bytes: &mut [u8], request: &Request) -> Result<()> {
-        let source = self.pieces(Tier::host())?;
+    /// The elements, in memory that is the caller's and no part of a budget.
+    pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
+        let (request, host) = (Request::begin()?, Tier::host());
+        // The system would grant the addresses, and then end the process as they were filled.
+        if self.len + host.claimed() > host.latest_budget() {
+            let left = host.budget_of(host.recount().saturating_sub(self.len));
+            if host.claimed() > left.usable {
+                Turn::take(&request, host, left, |turn| turn.claim(0).map(drop))?;
+            }
+        }
+        let source = self.pieces(host)?;
         request.begin_copy(self.home().device(), self.len);
-        steps(0..self.len, source.step()).try_for_each(|part| {
-            source.read_into(part.start, &mut bytes[part.clone()])?;
-            request.moved(part.len())
+        outsize_cpu::collect(self.len / size_of::<T>(), |bytes| {
+            steps(0..self.len, source.step()).try_for_each(|part| {
+                source.read_into(part.start, &mut bytes[part.clone()])?;
+                request.moved(part.len())
+            })
         })
     }
 

@@ -101,12 +101,12 @@ impl Tier {
         let available = if asked.elapsed() < BELIEVED_FOR { known } else { self.recount() };
         // A GPU that runs out refuses an allocation, but a host that does ends a process.
         let most = available / 10 * if self.is_host() { 8 } else { 9 };
-        let budget = settings.budget_of(self.device()).unwrap_or(most).min(available);
+        let budget = settings.memory_for(self.device()).unwrap_or(most).min(available);
         self.latest.store(budget.max(1), SeqCst);
         self.budget_of(budget)
     }
 
-    fn budget_of(&self, total: usize) -> Budget {
+    pub fn budget_of(&self, total: usize) -> Budget {
         Budget { total, usable: total - self.backend.workspace(total) }
     }
 
@@ -129,17 +129,21 @@ impl Tier {
         mut attempt: impl FnMut(Budget) -> Result<R>,
     ) -> Result<R> {
         let mut budget = self.budget(settings);
-        let mut outcome = attempt(budget);
-        while outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Memory) {
+        let refusal = match attempt(budget) {
+            Err(error) if error.kind() == ErrorKind::Memory => error,
+            outcome => return outcome,
+        };
+        loop {
             self.recount();
             let (before, now) = (budget.total, self.budget(settings).total);
             budget = self.budget_of(if now < before / 16 * 15 { now } else { before / 4 * 3 });
-            if budget.total < LEAST_SQUEEZED {
-                break;
+            match (budget.total >= LEAST_SQUEEZED).then(|| attempt(budget)) {
+                Some(Err(error)) if error.kind() == ErrorKind::Memory => {}
+                Some(Err(error)) if error.is_shortage() => return Err(refusal),
+                Some(outcome) => return outcome,
+                None => return Err(refusal),
             }
-            outcome = attempt(budget);
         }
-        outcome
     }
 
     pub fn claimed(&self) -> usize {

@@ -1,43 +1,58 @@
 //! Making room.
 //!
-//! Threads take turns to claim memory, and a stage claims all that it needs in one turn. So whoever
-//! holds memory needs no more to finish, and whoever waits for it waits for such a thread. That
-//! rules out deadlock.
+//! Threads take turns to claim memory, and a stage claims all that it needs in one turn. If others
+//! hold too much, it lets go of everything and tries again later. So no thread waits for memory
+//! while it holds some, and a job that must wait does not hold up those that fit.
 
 use std::ops::Range;
 use std::time::Duration;
 
 use outsize_core::{ByteSize, ErrorKind, Result, bail};
 use outsize_io::spill;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use super::{Budget, Claim, Piece, Pieces, Storage, Tier};
 use crate::progress::Request;
 
-/// How often a thread that waits for its turn asks whether to stop.
-const QUEUEING: Duration = Duration::from_millis(20);
-/// How often the thread whose turn it is looks whether another has let go of memory.
-const WATCHING: Duration = Duration::from_micros(500);
+/// The first and the longest pause of a thread that waits. It asks whether to stop after each.
+const SHORTEST_PAUSE: Duration = Duration::from_micros(100);
+const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
 /// The right to claim and evict, for work on one tier.
 pub(crate) struct Turn<'a> {
-    _alone: MutexGuard<'static, ()>,
-    request: &'a Request,
-    tier: &'static Tier,
-    budget: Budget,
+    pub request: &'a Request,
+    pub tier: &'static Tier,
+    pub budget: Budget,
     /// What this turn holds of the budget.
     own: usize,
     /// The part of that which is for tiles.
     scratch: usize,
+    /// Whether a claim failed only because other threads hold the memory.
+    is_blocked: bool,
 }
 
 impl<'a> Turn<'a> {
-    pub fn take(request: &'a Request, tier: &'static Tier, budget: Budget) -> Result<Self> {
+    /// Calls `claims` in a turn of its own, and again for as long as other threads are in its way.
+    pub fn take<R>(
+        request: &'a Request,
+        tier: &'static Tier,
+        budget: Budget,
+        mut claims: impl FnMut(&mut Self) -> Result<R>,
+    ) -> Result<R> {
         static TURNS: Mutex<()> = Mutex::new(());
+        let mut pause = SHORTEST_PAUSE;
         loop {
-            if let Some(_alone) = TURNS.try_lock_for(QUEUEING) {
+            if let Some(alone) = TURNS.try_lock_for(LONGEST_PAUSE) {
                 tier.backend.respect(budget.total);
-                return Ok(Self { _alone, request, tier, budget, own: 0, scratch: 0 });
+                let mut turn =
+                    Self { request, tier, budget, own: 0, scratch: 0, is_blocked: false };
+                let outcome = claims(&mut turn);
+                if !turn.is_blocked {
+                    return outcome;
+                }
+                drop(alone);
+                std::thread::sleep(pause);
+                pause = LONGEST_PAUSE.min(pause * 2);
             }
             request.report()?;
         }
@@ -50,7 +65,7 @@ impl<'a> Turn<'a> {
         Ok(pieces)
     }
 
-    /// Evicts what has gone unused for longest, or waits for other threads, until `bytes` are free.
+    /// Evicts what has gone unused for longest until `bytes` are free.
     pub fn claim(&mut self, bytes: usize) -> Result<Claim> {
         let (tier, usable) = (self.tier, self.budget.usable);
         self.own = self.own.saturating_add(bytes);
@@ -65,14 +80,14 @@ impl<'a> Turn<'a> {
             );
         }
         let is_short = || tier.claimed() + bytes > usable;
-        while is_short() {
+        if is_short() {
             for storage in Storage::by_age() {
                 while is_short() && self.evict(&storage)? {}
             }
-            if is_short() {
-                self.request.report()?;
-                std::thread::sleep(WATCHING);
-            }
+        }
+        if is_short() {
+            self.is_blocked = true;
+            bail!(Capacity, "other threads hold the memory");
         }
         Ok(tier.claim(bytes))
     }
@@ -80,11 +95,6 @@ impl<'a> Turn<'a> {
     pub fn claim_for_tiles(&mut self, bytes: usize) -> Result<Claim> {
         self.scratch = bytes;
         self.claim(bytes)
-    }
-
-    /// One piece for a whole array.
-    pub fn whole(&mut self, len: usize) -> Result<Piece> {
-        Ok(Piece::in_memory(0, self.claim(len)?.allocate()?))
     }
 
     /// Pieces for `bytes` in the spare room of `first`, then of the host, and then on disk.

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use outsize::{Array, Config, DType, Device, ErrorKind, Result, load, s, save};
 use tempfile::TempDir;
@@ -60,8 +60,25 @@ fn a_result_goes_to_its_file_without_being_stored() {
     alone_on_each(|_| {
         let (_folder, path) = numbers()?;
         let (_, moved) = counted(|| save(&path, &load(&path)?.transpose()?.ravel()?))?;
-        assert_eq!((moved.bytes_stored, moved.bytes_read, moved.bytes_written), (0, BYTES, BYTES));
+        assert_eq!(
+            (moved.bytes_stored, moved.bytes_read, moved.bytes_written),
+            (0, BYTES, BYTES + 128)
+        );
         assert_eq!(load(&path)?.slice(s![..3])?.to_vec::<i64>()?, [0, 1000, 2000]);
+        Ok(())
+    });
+}
+
+#[test]
+fn interleaved_parts_write_their_file_once() {
+    alone_on_each(|_| {
+        let (_folder, path) = numbers()?;
+        let _in_force = Config::new().memory(4 << 20).device_memory(4 << 20).apply()?;
+        let part = |number: usize| counting(SIDE * SIDE / 20)?.multiply(20)?.add(number);
+        let parts = (0..20).map(part).collect::<Result<Vec<_>>>()?;
+        let (_, moved) = counted(|| save(&path, &Array::stack(&parts, 1)?))?;
+        assert_eq!((moved.bytes_read, moved.bytes_written), (0, BYTES + 128));
+        assert!(load(&path)?.to_vec::<i64>()?.into_iter().eq(0..(SIDE * SIDE) as i64));
         Ok(())
     });
 }
@@ -95,8 +112,14 @@ fn a_file_that_shrinks_or_changes_is_an_error_and_one_that_is_replaced_is_not() 
         file.seek(SeekFrom::End(-8)).unwrap();
         file.write_all(&[1; 8]).unwrap();
     };
+    let backdate: fn(&mut File) = |file| {
+        // The system's own stamp may tick only every few milliseconds.
+        std::thread::sleep(Duration::from_millis(20));
+        file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    };
+    let meddlings = [(shrink, "shrank"), (change, "changed"), (backdate, "changed")];
     alone_on_each(|_| {
-        for (meddle, cause) in [(shrink, "shrank"), (change, "changed")] {
+        for (meddle, cause) in meddlings.into_iter().take(if cfg!(unix) { 3 } else { 2 }) {
             let (_folder, path) = numbers()?;
             let (x, kept) = (load(&path)?, load(&path)?.to_device(Device::Cpu)?);
             meddle(&mut File::options().write(true).open(&path).unwrap());
@@ -111,6 +134,9 @@ fn a_file_that_shrinks_or_changes_is_an_error_and_one_that_is_replaced_is_not() 
         }
         let (_folder, path) = numbers()?;
         let x = load(&path)?;
+        std::fs::rename(&path, path.with_extension("old")).unwrap();
+        assert_eq!(x.min(..)?.item::<i64>()?, 0);
+        std::fs::rename(path.with_extension("old"), &path).unwrap();
         save(&path, &Array::zeros(&[3], DType::Int8)?)?;
         assert_eq!(x.max(..)?.item::<i64>()?, 999_999);
         Ok(())
@@ -131,6 +157,7 @@ fn a_file_holds_more_than_2_to_the_32_elements() {
             (x.argmax(..)?.item::<i64>()?, x.count_nonzero(..)?.item::<i64>()?),
             (LEN as i64 - 7, 7)
         );
+        assert_eq!(x.to_vec::<bool>()?[LEN - 8..LEN - 6], [false, true]);
         Ok(())
     });
 }

@@ -3,12 +3,13 @@
 use std::io::{self, BufRead, BufReader};
 use std::ops::ControlFlow;
 use std::process::{Child, Command, Stdio};
-use std::sync::OnceLock;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::{env, thread};
 
 use outsize::testing::reset_peaks;
 use outsize::{Array, Config, DType, Device, ErrorKind, Result, Rng, Stats, s, stats};
+use rayon::prelude::*;
 
 use crate::common::{backends, on_backend, stand_in};
 use crate::{alone_on_each, counted, lock, small_integers};
@@ -190,6 +191,55 @@ fn a_budget_too_small_for_any_tile_is_an_error_that_says_so() {
             "{error}"
         );
         Ok(())
+    });
+}
+
+/// A worker that waits may take up another of its pool's jobs, on the same stack.
+#[test]
+fn the_workers_of_a_users_pool_share_one_budget() {
+    alone_on_each(|device| {
+        let config = Config::new().device(device).memory(12 * MIB).device_memory(16 * MIB);
+        let work = |value: u8| {
+            let _in_force = config.apply()?;
+            let x = Array::full(&[7 * MIB], value, Some(DType::UInt8))?.eval()?;
+            assert_eq!(x.sum(..)?.item::<u64>()?, 7 * MIB as u64 * u64::from(value));
+            Ok(())
+        };
+        (0..40).into_par_iter().with_max_len(1).try_for_each(work)
+    });
+}
+
+#[test]
+fn a_job_that_waits_for_memory_holds_up_no_other() {
+    alone_on_each(|device| {
+        let config = budget_on(device, 8 * MIB).device(device);
+        let ((holds, is_holding), (waits, is_waiting)) = (mpsc::channel(), mpsc::channel());
+        let is_over = Arc::new(AtomicBool::new(false));
+        let until_over = |say: mpsc::Sender<()>, shape: &[usize]| {
+            let is_over = is_over.clone();
+            let _in_force = (config.clone().on_progress(move |_| {
+                let _ = say.send(());
+                if is_over.load(SeqCst) {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            }))
+            .apply()?;
+            Array::ones(shape, DType::Int8)?.max(0)?.eval()
+        };
+        thread::scope(|scope| {
+            let first = scope.spawn(|| until_over(holds, &[1 << 40, 4 * MIB]));
+            is_holding.recv().unwrap();
+            let second = scope.spawn(|| until_over(waits, &[1 << 40, 4 * MIB]));
+            is_waiting.recv().unwrap();
+            let small = config.apply().and_then(|_in_force| small_integers(&[3])?.eval());
+            is_over.store(true, SeqCst);
+            for job in [first, second] {
+                assert_eq!(job.join().unwrap().unwrap_err().kind(), ErrorKind::Cancelled);
+            }
+            small.map(drop)
+        })
     });
 }
 

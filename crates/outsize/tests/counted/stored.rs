@@ -3,7 +3,7 @@
 use std::thread;
 
 use outsize::testing::record_stages;
-use outsize::{Array, Complex, Config, DType, Element, Result, Rng, eval, s};
+use outsize::{Array, Complex, Config, DType, Element, Result, Rng, Running, eval, s};
 
 use crate::alone_with;
 use crate::size::counting;
@@ -173,5 +173,25 @@ fn six_billion_stored_random_numbers_have_the_sum_that_the_host_finds() {
         assert!((f64::from(single.item::<f32>()?) / expected - 1.0).abs() < 2e-7);
         assert!((double.item::<f64>()? - expected).abs() < 1e-3);
         Ok(())
+    });
+}
+
+#[test]
+#[ignore = "stores 8.6 GB"]
+fn transposes_rolls_and_running_products_are_stored_past_32_bits() {
+    const SHAPE: [isize; 2] = [1 << 16, (1 << 16) + 1];
+    const LEN: usize = (SHAPE[0] * SHAPE[1]) as usize;
+    alone_with(2 * LEN, |_| {
+        let assert_same =
+            |stored: Array, lazy: Array| assert_all_are(&stored.eval()?.equal(lazy)?, 1.0);
+        let pattern = |x: Array| x.bitwise_right_shift(9)?.astype(DType::UInt8);
+        let (x, lazy) = (pattern(counting(LEN)?)?.eval()?, pattern(counting(LEN)?)?);
+        assert_same(x.reshape(&SHAPE)?.transpose()?, lazy.reshape(&SHAPE)?.transpose()?)?;
+        assert_same(x.roll(-1000, None)?, pattern(counting(LEN)?.add(1000)?.remainder(LEN)?)?)?;
+        drop(x);
+
+        let flips = Array::full(&[LEN], -1, Some(DType::Int8))?;
+        let signs = counting(LEN)?.bitwise_and(1)?.multiply(2)?.subtract(1)?;
+        assert_same(flips.cumulative_prod(Running::from(0).dtype(DType::Int8))?, signs)
     });
 }

@@ -1,0 +1,57 @@
+//! Threads that help a caller with its work.
+
+use std::sync::OnceLock;
+use std::thread;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// A pool of helpers, started when first wanted.
+pub struct Crew {
+    name: &'static str,
+    size: fn() -> usize,
+    /// With the process that started it.
+    pool: OnceLock<Option<(ThreadPool, u32)>>,
+}
+
+impl Crew {
+    /// A crew of `size()` threads, counting the caller.
+    pub const fn new(name: &'static str, size: fn() -> usize) -> Self {
+        Self { name, size, pool: OnceLock::new() }
+    }
+
+    /// Calls `take_part` on up to so many threads at once, and waits for all of them. One call
+    /// alone must be able to do all the work.
+    pub fn run(&self, threads: usize, take_part: &(dyn Fn() + Sync)) {
+        let Some(pool) = (threads > 1).then(|| self.helpers()).flatten() else {
+            return take_part();
+        };
+        let together = || {
+            pool.in_place_scope(|scope| {
+                (1..threads).for_each(|_| scope.spawn(|_| take_part()));
+                take_part();
+            })
+        };
+        if rayon::current_thread_index().is_none() {
+            return together();
+        }
+        // A worker of the user's own pool would run that pool's other jobs while it waited, and
+        // they might wait for memory that this job holds.
+        thread::scope(|scope| match thread::Builder::new().spawn_scoped(scope, together) {
+            Ok(_) => {}
+            Err(_) => take_part(),
+        });
+    }
+
+    /// The helpers, unless they could not be started or were left behind by a fork.
+    fn helpers(&self) -> Option<&ThreadPool> {
+        let start = || {
+            let (name, builder) =
+                (self.name, ThreadPoolBuilder::new().num_threads((self.size)().max(2) - 1));
+            let pool =
+                builder.thread_name(move |number| format!("{name}-{number}")).build().ok()?;
+            Some((pool, std::process::id()))
+        };
+        let (pool, owner) = self.pool.get_or_init(start).as_ref()?;
+        (*owner == std::process::id()).then_some(pool)
+    }
+}

@@ -1,0 +1,93 @@
+//! Writes a concatenation with a stage for each part.
+
+use std::sync::Arc;
+
+use outsize_core::{Layout, Result};
+
+use super::Evaluation;
+use super::lodge::{Operand, Role};
+use crate::graph::{Node, Recipe};
+use crate::store::Tier;
+use crate::{Array, Index, place};
+
+/// Runs this long are worth sending to a disk or across a link one by one.
+const LONG_RUN: usize = 256 << 10;
+
+impl Evaluation<'_> {
+    pub(super) fn concatenate(
+        &self,
+        node: &Arc<Node>,
+        recipe: &Recipe,
+        axis: usize,
+        target: &Operand,
+    ) -> Result<()> {
+        let work = node.size() as f64 * (recipe.weight.cost / recipe.inputs.len() + 1) as f64;
+        place::run(&node.sources(), work, self.request, |tier| {
+            if target.role == Role::Create {
+                target.storage.make_blank(tier, self.request)?;
+            }
+            let target = Operand { role: Role::Write, ..target.clone() };
+            let run = node.shape[axis..].iter().product::<usize>() * node.dtype.itemsize()
+                / recipe.inputs.len();
+            let is_whole = target.storage.pieces(tier)?.whole_on(tier).is_some();
+            match (0..axis).find(|&outer| node.shape[outer] > 1) {
+                Some(outer) if !is_whole && run < LONG_RUN => {
+                    self.write_bands(node, recipe, [outer, axis], &target, tier)
+                }
+                _ => self.write_in_turn(
+                    node,
+                    axis,
+                    recipe.inputs.iter().cloned().map(Ok),
+                    &target,
+                    tier,
+                ),
+            }?;
+            target.storage.end_change(None);
+            Ok(())
+        })
+    }
+
+    /// Joins the parts in a band at a time, on the device. Parts that are finely interleaved would
+    /// each pass over the whole target.
+    fn write_bands(
+        &self,
+        node: &Node,
+        recipe: &Recipe,
+        [outer, axis]: [usize; 2],
+        target: &Operand,
+        tier: &'static Tier,
+    ) -> Result<()> {
+        let room = tier.budget(&self.request.settings).working() / 4;
+        let (len, height) = (node.shape[outer], (room / (node.bytes() / node.shape[outer])).max(1));
+        let band = |start: usize| {
+            let mut indices = vec![Index::from(..); outer];
+            indices.push((start as isize..len.min(start + height) as isize).into());
+            let parts =
+                recipe.inputs.iter().map(|part| Array { node: part.clone() }.slice(&indices));
+            Ok(Array::concat(&parts.collect::<Result<Vec<_>>>()?, axis as isize)?.node)
+        };
+        self.write_in_turn(node, outer, (0..len).step_by(height).map(band), target, tier)
+    }
+
+    /// Writes `parts`, which follow each other along an axis of `node`.
+    fn write_in_turn(
+        &self,
+        node: &Node,
+        axis: usize,
+        parts: impl Iterator<Item = Result<Arc<Node>>>,
+        target: &Operand,
+        tier: &'static Tier,
+    ) -> Result<()> {
+        let mut layout = Layout::dense(&node.shape);
+        let mut left = node.shape[axis];
+        for part in parts {
+            let part = part?;
+            left -= part.shape[axis];
+            let times = left as f64 / part.shape[axis] as f64;
+            self.awaited
+                .during(&part, times, self.request, || self.write(&part, target, &layout, tier))?;
+            layout.offset += part.shape[axis] as isize * layout.strides[axis];
+        }
+        Ok(())
+    }
+}
