@@ -1,22 +1,39 @@
-//! Results as JSON. All is computed first, so that an error never follows half a document.
+//! Results as JSON. All is computed first, so that only a failing disk can end a document half way.
 
+use std::cell::RefCell;
 use std::io::{self, Write};
 
-use outsize::{Array, DType, Scalar};
+use outsize::{Array, DType, Element, Scalar, s};
 use outsize_core::with_element;
 
+/// How many elements are held at a time.
+const PAGE: usize = 1 << 18;
+
+/// Gives the element at a position, if asked for each in order.
+type Reader = dyn Fn(usize) -> io::Result<Scalar>;
+
 pub enum Json {
-    Array { shape: Vec<usize>, dtype: DType, element: Box<dyn Fn(usize) -> Scalar> },
+    Array { shape: Vec<usize>, dtype: DType, element: Box<Reader> },
     DType(DType),
     List(Vec<Json>),
 }
 
+fn reader<T: Element + Into<Scalar>>(array: &Array) -> outsize::Result<Box<Reader>> {
+    let flat = array.eval()?.ravel()?;
+    let page_at =
+        move |start: usize| flat.slice(s![start as isize..(start + PAGE) as isize])?.to_vec::<T>();
+    let page = RefCell::new(page_at(0)?);
+    Ok(Box::new(move |position| {
+        if position > 0 && position % PAGE == 0 {
+            page.replace(page_at(position).map_err(io::Error::other)?);
+        }
+        Ok(page.borrow()[position % PAGE].into())
+    }))
+}
+
 impl Json {
     pub fn array(array: &Array) -> outsize::Result<Self> {
-        let element: Box<dyn Fn(usize) -> Scalar> = with_element!(array.dtype(), T => {
-            let values = array.to_vec::<T>()?;
-            Box::new(move |position| values[position].into())
-        });
+        let element = with_element!(array.dtype(), T => reader::<T>(array)?);
         Ok(Self::Array { shape: array.shape().to_vec(), dtype: array.dtype(), element })
     }
 
@@ -47,16 +64,11 @@ fn list(
 }
 
 /// The part of the array that has `shape` and is number `part` in row-major order.
-fn nested(
-    out: &mut dyn Write,
-    shape: &[usize],
-    part: usize,
-    element: &dyn Fn(usize) -> Scalar,
-) -> io::Result<()> {
+fn nested(out: &mut dyn Write, shape: &[usize], part: usize, element: &Reader) -> io::Result<()> {
     if let [len, inner @ ..] = shape {
         return list(out, *len, |out, position| nested(out, inner, part * len + position, element));
     }
-    match element(part) {
+    match element(part)? {
         Scalar::Bool(value) => write!(out, "{value}"),
         Scalar::Int(value) => write!(out, "{value}"),
         Scalar::Float(value) => float(out, value),

@@ -1,5 +1,6 @@
 //! One line on stderr for whatever takes long.
 
+use std::cell::Cell;
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
@@ -10,6 +11,10 @@ use outsize::{Config, Progress};
 
 const QUIET_FOR: Duration = Duration::from_secs(2);
 const STEPS: f64 = 1000.0;
+
+thread_local! {
+    static STATEMENTS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+}
 
 static LINE: LazyLock<ProgressBar> = LazyLock::new(|| {
     let style = ProgressStyle::with_template("{percent:>3}% {bar:20} {wide_msg}");
@@ -27,17 +32,34 @@ pub fn shown(config: Config) -> Config {
     let begun = Instant::now();
     config.on_progress(move |progress| {
         if begun.elapsed() >= QUIET_FOR && !LINE.is_finished() {
-            LINE.update(|state| state.set_pos((progress.share * STEPS) as u64));
-            LINE.set_message(describe(progress));
+            let (share, message) = describe(progress, begun.elapsed());
+            LINE.update(|state| state.set_pos((share * STEPS) as u64));
+            LINE.set_message(message);
         }
         ControlFlow::Continue(())
     })
 }
 
-fn describe(progress @ Progress { rate, device, .. }: &Progress) -> String {
-    match progress.time_left() {
-        Some(left) => format!("{rate} on {device}, {} left", HumanDuration(left)),
-        None => format!("on {device}"),
+/// Notes that so many of a PROGRAM's statements are `done`.
+pub fn note_statements(done: usize, total: usize) {
+    STATEMENTS.set((done, total));
+}
+
+/// A long job speaks for itself. Among short ones, such as assignments, the statements tell more.
+fn describe(
+    progress @ Progress { rate, device, .. }: &Progress,
+    elapsed: Duration,
+) -> (f64, String) {
+    let (share, pace, left) = match STATEMENTS.get() {
+        (done @ 1.., total) if done < total && progress.elapsed < QUIET_FOR / 2 => {
+            let left = elapsed.mul_f64((total - done) as f64 / done as f64);
+            (done as f64 / total as f64, format!("statement {} of {total}", done + 1), Some(left))
+        }
+        _ => (progress.share, rate.to_string(), progress.time_left()),
+    };
+    match left {
+        Some(left) => (share, format!("{pace} on {device}, {} left", HumanDuration(left))),
+        None => (share, format!("on {device}")),
     }
 }
 

@@ -7,6 +7,7 @@ pub mod npy;
 mod output;
 mod platform;
 pub mod spill;
+mod unnamed;
 
 use std::fmt::Display;
 use std::path::Path;

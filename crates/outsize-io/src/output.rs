@@ -8,6 +8,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tempfile::TempPath;
 
 use crate::platform;
+use crate::unnamed::{self, Handle};
 
 /// Names for what the process already has open. A rename would take a file from whoever opened it.
 const OPEN_FILES: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
@@ -29,12 +30,15 @@ pub fn exit_discarding_outputs(code: i32) -> ! {
     // The lock is held to the end, so that no other thread begins or publishes a file.
     let mut list = unfinished();
     list.clear();
+    if cfg!(unix) {
+        unnamed::hand_over();
+    }
     std::process::exit(code)
 }
 
 /// A file being written. Its target is untouched until [`publish`](Self::publish).
 pub(crate) struct Output {
-    pub file: File,
+    pub file: Handle,
     /// `None` for a device or a pipe, which is written directly.
     pending: Option<Pending>,
 }
@@ -59,9 +63,10 @@ enum Target {
 impl Output {
     pub fn create(path: &Path) -> io::Result<Self> {
         match Target::of(path)? {
-            Target::Stream => {
-                Ok(Self { file: File::options().append(true).open(path)?, pending: None })
-            }
+            Target::Stream => Ok(Self {
+                file: File::options().append(true).open(path).map(Handle::named)?,
+                pending: None,
+            }),
             Target::File(target, permissions) => Self::beside(target, permissions),
         }
     }
@@ -77,14 +82,14 @@ impl Output {
 
     fn beside(target: PathBuf, permissions: Option<Permissions>) -> io::Result<Self> {
         let (file, temporary) = match platform::create_unnamed(folder_of(&target)) {
-            Some(file) => (file, None),
+            Some(file) => (Handle::unnamed(file), None),
             None => {
                 let mut list = unfinished();
                 // Opened as any new file is, so that the umask decides its permissions.
                 let (file, path) = make_beside(&target, |path| File::create_new(path))?;
                 let temporary = path.to_path_buf();
                 list.push(path);
-                (file, Some(temporary))
+                (Handle::named(file), Some(temporary))
             }
         };
         if let Some(permissions) = permissions {

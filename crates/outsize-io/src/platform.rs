@@ -48,6 +48,7 @@ fn progress(outcome: io::Result<usize>, stuck: io::ErrorKind) -> io::Result<usiz
 
 /// Bytes that this user may still write in a folder, if the system says.
 pub fn free_space(folder: &Path) -> Option<usize> {
+    crate::unnamed::settle();
     #[cfg(unix)]
     if let Ok(system) = rustix::fs::statvfs(folder)
         && system.f_blocks > 0

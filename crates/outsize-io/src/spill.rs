@@ -4,7 +4,6 @@
 //! open it and the system deletes it however the process ends.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -13,6 +12,7 @@ use std::sync::{Arc, LazyLock, Weak};
 use outsize_core::{ByteSize, Error, Result, bail, error};
 use parking_lot::Mutex;
 
+use crate::unnamed::{self, Handle, QUICKLY_FREED};
 use crate::{Disk, Sink, platform};
 
 /// Extents are whole pages, so that each can be given back to the disk.
@@ -59,7 +59,7 @@ pub fn allocate(folder: &Path, len: usize) -> Result<Arc<dyn Disk>> {
 
 struct SpillFile {
     folder: PathBuf,
-    file: File,
+    file: Handle,
     gaps: Mutex<Gaps>,
 }
 
@@ -79,7 +79,7 @@ impl SpillFile {
         #[cfg(unix)]
         let _ = file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600));
         let gaps = Mutex::new(Gaps(BTreeMap::from([(0, usize::MAX)])));
-        let file = Arc::new(Self { folder: folder.into(), file, gaps });
+        let file = Arc::new(Self { folder: folder.into(), file: Handle::unnamed(file), gaps });
         open.push(Arc::downgrade(&file));
         Ok(file)
     }
@@ -138,8 +138,21 @@ impl Sink for Extent {
 
 impl Drop for Extent {
     fn drop(&mut self) {
-        platform::release(&self.file.file, self.bytes.clone());
-        self.file.gaps.lock().give_back(self.bytes.clone());
+        unnamed::discard(self.bytes.len(), Vacated(self.file.clone(), self.bytes.clone()));
+    }
+}
+
+/// Bytes of a file that become a gap when this is dropped.
+struct Vacated(Arc<SpillFile>, Range<usize>);
+
+impl Drop for Vacated {
+    fn drop(&mut self) {
+        let Self(file, bytes) = self;
+        // In steps, since the process cannot end during one.
+        for start in bytes.clone().step_by(QUICKLY_FREED) {
+            platform::release(&file.file, start..bytes.end.min(start + QUICKLY_FREED));
+        }
+        file.gaps.lock().give_back(bytes.clone());
     }
 }
 

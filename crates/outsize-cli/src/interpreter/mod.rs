@@ -12,6 +12,7 @@ use num_traits::{Signed, ToPrimitive};
 
 use crate::builtins;
 use crate::diagnostic::{Diagnostic, Result, did_you_mean, mistake};
+use crate::progress;
 use crate::syntax::ast::{Expr, ExprKind, Statement, Step};
 use crate::value::{Sequence, Value};
 
@@ -26,7 +27,10 @@ impl<'a> Interpreter<'a> {
 
     /// The value of the last statement. That of an assignment is the variable that it changed.
     pub fn run(mut self, earlier: &[Statement<'a>], last: &Statement<'a>) -> Result<Value> {
-        earlier.iter().try_for_each(|statement| self.execute(statement))?;
+        for (before, statement) in earlier.iter().enumerate() {
+            self.execute(statement)?;
+            progress::note_statements(before + 1, earlier.len());
+        }
         match last {
             Statement::Expression(expr) => self.evaluate(expr),
             Statement::Assign(targets, _) => {

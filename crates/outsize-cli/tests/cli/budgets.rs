@@ -16,6 +16,14 @@ fn a_job_larger_than_its_budget_spills_and_leaves_nothing() {
 }
 
 #[test]
+fn json_is_printed_a_page_at_a_time() {
+    let flags = ["arange(600000).reshape(2, -1)", "--json", "--memory=1m", "--device-memory=1m"];
+    let json: serde_json::Value = serde_json::from_str(&printed(eval_in(".", &flags))).unwrap();
+    let rows = json["data"].as_array().unwrap().iter().flat_map(|row| row.as_array().unwrap());
+    assert!(rows.map(|number| number.as_u64().unwrap()).eq(0..600_000));
+}
+
+#[test]
 fn bad_settings_are_named() {
     refused(eval_in(".", &["1", "--memory", "lots"]), "'lots' is not a size");
     refused(eval_in(".", &["1", "--device-memory", "0"]), "less than one byte");

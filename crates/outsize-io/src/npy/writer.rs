@@ -59,7 +59,7 @@ impl Writer {
     /// Writes to a stream the bytes that follow those last appended.
     pub fn append(&self, bytes: &[u8]) -> Result<()> {
         let preamble = std::mem::take(&mut *self.preamble.lock());
-        let write = |bytes: &[u8]| (&self.output.file).write_all(bytes);
+        let write = |bytes: &[u8]| (&*self.output.file).write_all(bytes);
         write(&preamble).and_then(|()| write(bytes)).map_err(|why| self.failure(why))
     }
 

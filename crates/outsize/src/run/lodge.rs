@@ -6,7 +6,7 @@ use outsize_core::Result;
 
 use crate::progress::{Rate, Request, WORK_PER_BYTE};
 use crate::store::{Budget, Claim, Piece, Pieces, Storage, Tier, Turn};
-use crate::tile::{Limits, Nest, Residence, Tiling};
+use crate::tile::{Footprint, Limits, Nest, Residence, Tile, Tiling};
 
 /// An array this small is always worth keeping near.
 const SMALL: usize = 64 << 10;
@@ -51,7 +51,8 @@ struct Guest {
     /// How many of its bytes are on the device, and whether they are all, in one buffer.
     resident: usize,
     is_resident_whole: bool,
-    is_on_disk: bool,
+    /// Where its tiles come from or go, unless it is whole on the device.
+    residence: Residence,
     /// Whether it should be on the device afterwards.
     is_wanted: bool,
 }
@@ -72,10 +73,8 @@ impl Lodging {
         let guests = (0..operands.len()).map(|number| Guest::new(nest, operands, number, tier));
         let guests = guests.collect::<Result<Vec<_>>>()?;
         let (whole, room) = choose(&guests, budget, nest.is_compute_bound);
-        let residence = |(guest, &whole): (&Guest, &bool)| match guest.is_on_disk {
-            _ if whole => Residence::Whole,
-            true => Residence::Disk,
-            false => Residence::Memory,
+        let residence = |(guest, &whole): (&Guest, &bool)| {
+            if whole { Residence::Whole } else { guest.residence }
         };
         let residences: Vec<_> = guests.iter().zip(&whole).map(residence).collect();
         let limits = Limits { room, tile: request.settings.tile_limit, is_host: tier.is_host() };
@@ -148,18 +147,24 @@ impl Guest {
         let is_resident_whole = pieces.whole_on(tier).is_some();
         let is_on_disk = pieces.has_disk() || (role == Role::Create && tier.is_host());
 
+        let residence = if is_on_disk { Residence::Disk } else { Residence::Memory };
+
         let is_worth_keeping = || {
-            let read = nest.bytes(|access| access.operand == number).min(len as f64);
-            let fetched = storage.note_fetch(read as usize);
+            let read = nest
+                .footprints(None, &Tile::first(&nest.extents), |access| access.operand == number);
+            let cost: f64 = read.iter().map(|part| part.cost(residence.dearest_break())).sum();
+            let spent = storage.note_fetch(len.min(cost as usize));
             // A copy on a GPU costs no more than streaming. A file in RAM costs fresh pages, and
             // the system may cache it anyway, so it must first prove to be read again and again.
-            let needed = if tier.is_host() && is_on_disk { len.saturating_mul(3) } else { len / 2 };
-            len <= SMALL || fetched >= needed
+            let is_mostly_read = read.iter().map(Footprint::bytes).sum::<f64>() >= len as f64 / 2.0;
+            len <= SMALL
+                || spent >= if is_on_disk { len.saturating_mul(3) } else { len / 2 }
+                || (is_mostly_read && !tier.is_host())
         };
         let is_wanted =
             is_resident_whole || role == Role::Create || (role == Role::Read && is_worth_keeping());
         let resident = pieces.bytes(|piece| piece.is_on(tier));
-        Ok(Self { role, len, resident, is_resident_whole, is_on_disk, is_wanted })
+        Ok(Self { role, len, resident, is_resident_whole, residence, is_wanted })
     }
 
     fn can_be_whole(&self) -> bool {

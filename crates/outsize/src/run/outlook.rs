@@ -43,7 +43,11 @@ pub(super) fn check_room<'a>(
          free in memory and {} ({on_disk} bytes) on the disk of {}",
         Tuple(&largest.shape),
         largest.dtype,
-        if needed > largest.bytes() { "with others, it needs" } else { "it needs" },
+        if needed > largest.bytes() {
+            "with the arrays kept beside it, it needs"
+        } else {
+            "it needs"
+        },
         ByteSize(needed),
         ByteSize(in_memory),
         ByteSize(on_disk),

@@ -119,7 +119,7 @@ struct Tiles<'a> {
 
 impl Work for Tiles<'_> {
     fn size(&self) -> (f64, Rate) {
-        let (elements, bytes) = (self.nest.indices(&self.nest.extents), self.nest.bytes(|_| true));
+        let (elements, bytes) = (self.nest.indices(&self.nest.extents), self.nest.bytes());
         let amount = if bytes < elements { Rate::Elements(elements) } else { Rate::Bytes(bytes) };
         (elements * self.stage.program.cost() as f64, amount)
     }

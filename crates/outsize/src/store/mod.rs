@@ -37,7 +37,7 @@ struct Table {
     /// The one place of each byte that is never dropped.
     home: Pieces,
     copies: Vec<Piece>,
-    /// Bytes that stages have had to bring from elsewhere, since the last eviction.
+    /// What stages have spent, in bytes, to bring parts of it from elsewhere since the last eviction.
     fetched: usize,
     /// Whether an assignment has begun and not ended.
     is_changing: bool,
@@ -100,7 +100,7 @@ impl Storage {
         self.last_use.store(CLOCK.fetch_add(1, Relaxed), Relaxed);
     }
 
-    /// Notes that a stage must fetch so many bytes, and returns how many all have had to.
+    /// Notes what a stage spends to fetch some of it, and returns what all have spent.
     pub fn note_fetch(&self, bytes: usize) -> usize {
         let mut table = self.table.lock();
         table.fetched = table.fetched.saturating_add(bytes);

@@ -105,6 +105,14 @@ impl<'a> Footprint<'a> {
         elements(&self.levels) * self.access.itemsize as f64
     }
 
+    /// What moving it costs, in bytes, if a break between two runs costs at most `dearest_break`.
+    pub fn cost(&self, dearest_break: f64) -> f64 {
+        let (run, itemsize) = (self.levels[0].len(), self.access.itemsize as f64);
+        let gap =
+            self.levels.get(1).map_or(f64::MAX, |next| next.stride.abs_diff(run) as f64 * itemsize);
+        self.bytes() + elements(&self.levels[1..]) * gap.min(dearest_break)
+    }
+
     pub fn region(&self) -> Region {
         let itemsize = self.access.itemsize;
         let first = self.levels.iter().fold(self.layout.offset, |at, level| {

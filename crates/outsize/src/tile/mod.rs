@@ -109,9 +109,9 @@ impl Nest {
         )
     }
 
-    /// The bytes that the accesses that are `wanted` touch in all.
-    pub fn bytes(&self, wanted: impl Fn(&Access) -> bool) -> f64 {
-        self.footprints(None, &Tile::first(&self.extents), wanted)
+    /// The bytes that it touches in all.
+    pub fn bytes(&self) -> f64 {
+        self.footprints(None, &Tile::first(&self.extents), |_| true)
             .iter()
             .map(Footprint::bytes)
             .sum()

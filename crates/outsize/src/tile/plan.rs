@@ -9,9 +9,6 @@ use std::ops::Range;
 
 use super::{Nest, Step, Tile};
 
-/// What a break between two runs costs at most, on a disk and in memory.
-const SEEK: f64 = 16384.0;
-const CACHE_MISS: f64 = 256.0;
 /// What beginning the innermost loop costs, in bytes that are on the device.
 const LINE: f64 = 16.0;
 /// The share of the cost that is added each time tiles double past their preferred size.
@@ -30,6 +27,13 @@ pub(crate) enum Residence {
     Whole,
     Memory,
     Disk,
+}
+
+impl Residence {
+    /// The most that a break between two runs costs, in bytes.
+    pub fn dearest_break(self) -> f64 {
+        if self == Self::Disk { 16384.0 } else { 256.0 }
+    }
 }
 
 pub(crate) struct Limits {
@@ -244,14 +248,8 @@ impl Planner<'_> {
         for &phase in &phases {
             let (mut read, mut touched) = (0.0, 0.0);
             for footprint in nest.footprints(phase, &tile, |_| true) {
-                let (access, bytes, region) =
-                    (footprint.access, footprint.bytes(), footprint.region());
-                let gap = region
-                    .repeats
-                    .first()
-                    .map_or(usize::MAX, |(_, step)| step.abs_diff(region.run));
-                let cost = |most: f64| bytes + bytes / region.run as f64 * most.min(gap as f64);
-                total.cost += tiles * cost(CACHE_MISS) * near;
+                let (access, bytes) = (footprint.access, footprint.bytes());
+                total.cost += tiles * footprint.cost(Residence::Whole.dearest_break()) * near;
                 touched += if access.width == 1 { bytes } else { 0.0 };
 
                 // It is moved again only when an axis that it follows, or one outside that, moves.
@@ -263,8 +261,7 @@ impl Planner<'_> {
                 }
                 let moves: f64 = last.map_or(1.0, |last| parts[..=last].iter().product());
                 total.traffic += moves * bytes;
-                total.cost +=
-                    moves * cost(if residence == Residence::Disk { SEEK } else { CACHE_MISS });
+                total.cost += moves * footprint.cost(residence.dearest_break());
                 exposed += bytes;
                 // One buffer is in use while the next is filled, or the last emptied.
                 let buffers = if last.is_some() || phases.len() > 1 { 2.0 } else { 1.0 };

@@ -27,13 +27,13 @@ fn numbers() -> Result<(TempDir, PathBuf)> {
 fn a_slice_reads_only_what_it_needs() {
     alone_on_each(|_| {
         let (_folder, path) = numbers()?;
-        let (x, moved) = counted(|| load(&path))?;
-        assert_eq!(moved.bytes_read, 0);
+        let x = || load(&path);
+        assert_eq!(counted(x)?.1.bytes_read, 0);
         for (part, last) in [
-            (x.slice(s![500])?, 500_999),
-            (x.slice(s![.., 7])?, 999_007),
-            (x.ravel()?.slice(s![..;-1000])?, 999),
-            (x.slice(s![10..20, 100..200])?.transpose()?, 19_199),
+            (x()?.slice(s![500])?, 500_999),
+            (x()?.slice(s![.., 7])?, 999_007),
+            (x()?.ravel()?.slice(s![..;-1000])?, 999),
+            (x()?.slice(s![10..20, 100..200])?.transpose()?, 19_199),
         ] {
             let (values, moved) = counted(|| part.to_vec::<i64>())?;
             assert_eq!((values[999], moved.bytes_read), (last, 8000));
@@ -90,6 +90,11 @@ fn a_file_that_is_read_again_and_again_is_kept() {
         let x = load(&path)?;
         let (_, moved) = counted(|| (0..10).try_for_each(|_| x.max(..)?.eval().map(drop)))?;
         assert!(moved.bytes_read <= 3 * BYTES, "{moved:?}");
+
+        // A column is few bytes, but a call to the system for each element.
+        let x = load(&path)?;
+        let column = |number: isize| Ok(counted(|| x.slice(s![.., number])?.eval())?.1.bytes_read);
+        assert_eq!((0..5).map(column).collect::<Result<Vec<_>>>()?, [8000, 8000, BYTES, 0, 0]);
         Ok(())
     });
 }
