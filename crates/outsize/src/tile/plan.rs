@@ -250,7 +250,8 @@ impl Planner<'_> {
             for footprint in nest.footprints(phase, &tile, |_| true) {
                 let (access, bytes) = (footprint.access, footprint.bytes());
                 total.cost += tiles * footprint.cost(Residence::Whole.dearest_break()) * near;
-                touched += if access.width == 1 { bytes } else { 0.0 };
+                // Cutting a table takes a pass for each part, so only a budget does that.
+                touched += if access.is_exact { 0.0 } else { bytes };
 
                 // It is moved again only when an axis that it follows, or one outside that, moves.
                 let last = (0..parts.len())

@@ -4,7 +4,8 @@ use std::io::{self, BufRead, BufReader};
 use std::ops::ControlFlow;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
 use std::{env, thread};
 
 use outsize::testing::reset_peaks;
@@ -166,15 +167,21 @@ fn a_real_card_may_lose_memory_to_another_process_half_way() {
                 .apply()
                 .and_then(|_small| small_integers(&[9])?.eval())?;
             // The first report comes once the first piece of the result has its memory.
-            let rival = OnceLock::new();
+            let rival = Arc::new(Mutex::new(None));
+            let slot = rival.clone();
             let meddler = Config::new().on_progress(move |_| {
-                rival.get_or_init(start_rival);
+                slot.lock().unwrap().get_or_insert_with(start_rival);
                 ControlFlow::Continue(())
             });
             let _in_force = meddler.apply()?;
             let x = Array::ones(&[gpu.memory / 4], DType::Int32)?.eval()?;
             assert!((gpu.memory / 2..gpu.memory / 5 * 4).contains(&stats().device_bytes));
             assert_eq!(x.sum(..)?.item::<i64>()?, x.size() as i64);
+            assert!(
+                rival.lock().unwrap().take().unwrap().wait_with_output().unwrap().status.success()
+            );
+            // So that the next test finds the card's memory counted afresh.
+            thread::sleep(Duration::from_millis(500));
             Ok(())
         });
     }
