@@ -4,6 +4,7 @@
 //! threads each fill a small pinned slot while the card empties their other one.
 #![allow(unsafe_code)]
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -24,16 +25,18 @@ const SMALL: usize = 64 << 10;
 pub(super) struct Link {
     context: &'static Context,
     crew: Crew,
-    idle: Mutex<Vec<Slot>>,
+    /// From the one whose last copy began first.
+    idle: Mutex<VecDeque<Slot>>,
 }
 
-/// Pinned bytes, and the stream that copies them. Both last as long as the process.
+/// Pinned bytes, and the stream that copies them. All of it lasts as long as the process.
 struct Slot {
     bytes: &'static mut [u8],
     stream: sys::CUstream,
+    copied: sys::CUevent,
 }
 
-// SAFETY: a stream may be used from any thread.
+// SAFETY: streams and events may be used from any thread.
 unsafe impl Send for Slot {}
 
 impl Link {
@@ -57,11 +60,15 @@ impl Link {
             return Ok(());
         }
         context.wait_for(to)?;
-        self.share(part, 2, &|stretch, slot| {
+        let copy = |stretch: Range<usize>, slot: &mut Slot| {
             let bytes = &mut slot.bytes[..stretch.len()];
             fill(stretch.start, bytes)?;
             send(stretch.start, bytes, slot.stream)
-        })
+        };
+        // The launches wait for the last copies, so that the next upload can begin while they run.
+        let outcome = self.share(part, 2, &copy, &|slot| self.hold_launches_for(slot));
+        context.note_use([to]);
+        outcome
     }
 
     pub fn download(&self, from: &Allocation, part: Range<usize>, drain: Drain<'_>) -> Result<()> {
@@ -77,18 +84,20 @@ impl Link {
             return receive(part.start, &mut vec![0; part.len()], self.context.stream);
         }
         self.context.wait_for(from)?;
-        self.share(part, 1, &|stretch, slot| {
+        let copy = |stretch: Range<usize>, slot: &mut Slot| {
             receive(stretch.start, &mut slot.bytes[..stretch.len()], slot.stream)
-        })
+        };
+        self.share(part, 1, &copy, &|_| Ok(()))
     }
 
     /// Calls `copy` for each stretch of `part`, on threads that each take turns with `slots` slots.
-    /// No copy is under way on return, even after a failure.
+    /// Every slot that was used is then given to `finish`, even after a failure.
     fn share(
         &self,
         part: Range<usize>,
         slots: usize,
         copy: &(dyn Fn(Range<usize>, &mut Slot) -> Result<()> + Sync),
+        finish: &(dyn Fn(&Slot) -> Result<()> + Sync),
     ) -> Result<()> {
         let (next, failure) = (AtomicUsize::new(part.start), OnceLock::new());
         let note = |outcome: Result<()>| outcome.unwrap_or_else(|error| drop(failure.set(error)));
@@ -106,7 +115,7 @@ impl Link {
                     outcome
                 }));
             }
-            busy.iter().for_each(|slot| note(self.wait_for(slot)));
+            busy.iter().for_each(|slot| note(finish(slot)));
             self.idle.lock().unwrap_or_else(PoisonError::into_inner).extend(busy);
         };
         self.crew.run(part.len().div_ceil(SLOT_BYTES).min(crew_size()), &take_part);
@@ -114,17 +123,27 @@ impl Link {
     }
 
     fn take_slot(&self) -> Result<Slot> {
-        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop_front();
         // SAFETY: the bytes are fresh, are set before they are seen, and are never freed.
         let make = || unsafe {
             let stream = result::stream::create(result::stream::StreamKind::NonBlocking)?;
+            let copied = result::event::create(sys::CUevent_flags::CU_EVENT_DISABLE_TIMING)?;
             let start = result::malloc_host(SLOT_BYTES, 0)?.cast::<u8>();
             start.write_bytes(0, SLOT_BYTES);
-            Ok(Slot { bytes: std::slice::from_raw_parts_mut(start, SLOT_BYTES), stream })
+            Ok(Slot { bytes: std::slice::from_raw_parts_mut(start, SLOT_BYTES), stream, copied })
         };
         // This is no shortage that a smaller budget for the GPU would cure.
         idle.map_or_else(|| self.context.call("pin host memory", make), Ok)
             .map_err(|why| error!(Device, "{why}"))
+    }
+
+    fn hold_launches_for(&self, slot: &Slot) -> Result<()> {
+        // SAFETY: the streams and the event are this context's.
+        self.context.call("copy", || unsafe {
+            result::event::record(slot.copied, slot.stream)?;
+            let flags = sys::CUevent_wait_flags::CU_EVENT_WAIT_DEFAULT;
+            result::stream::wait_event(self.context.stream, slot.copied, flags)
+        })
     }
 
     fn wait_for(&self, slot: &Slot) -> Result<()> {
