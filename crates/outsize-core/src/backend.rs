@@ -46,7 +46,7 @@ impl LaunchLimit {
     /// The limit for a matrix product of `dtype`.
     pub fn multiply_adds_of(self, dtype: DType) -> usize {
         let slowdown = if dtype.real() == DType::Float64 { self.double_slowdown } else { 1 };
-        self.multiply_adds / slowdown / if dtype == dtype.real() { 1 } else { 4 }
+        self.multiply_adds / slowdown / if dtype == dtype.real() { 1 } else { 8 }
     }
 }
 

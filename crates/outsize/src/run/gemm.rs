@@ -15,6 +15,8 @@ use crate::tile::{Access, Nest, Phase, Step};
 
 /// GEMM does about this many multiply-adds in the time that a fused loop does one addition.
 const GEMM_SPEED_UP: f64 = 4.0;
+/// A product takes about as long as if `m`, `n` and `k` were this much longer.
+const OVERHEAD: [f64; 3] = [8.0, 8.0, 384.0];
 /// A tile of float16 holds whole sums, and needs room for this many lines to be of use.
 const FEWEST_LINES: usize = 256;
 
@@ -81,6 +83,12 @@ impl<'a> Product<'a> {
         })
     }
 
+    /// The share of its time that goes to arithmetic.
+    fn efficiency(&self) -> f64 {
+        let sides = self.extents.iter().rev().zip(OVERHEAD.iter().rev());
+        sides.map(|(&extent, overhead)| extent as f64 / (extent as f64 + overhead)).product()
+    }
+
     fn nest(&self, sources: usize, tier: &Tier) -> Nest {
         let (dtype, rank) = (self.node.dtype, self.extents.len());
         let mut product = Layout::dense(&self.node.shape);
@@ -89,6 +97,7 @@ impl<'a> Product<'a> {
             Access::new(operand, layout.clone(), dtype.itemsize(), operand == sources)
         };
         let [a, b] = self.factors.each_ref().map(|factor| &factor.layout);
+        let limit = tier.backend.launch_limit().multiply_adds_of(dtype);
         let mut least = vec![1; rank];
         if dtype == DType::Float16 {
             least[rank - 1] = self.extents[rank - 1];
@@ -99,7 +108,7 @@ impl<'a> Product<'a> {
             outer_rank: rank - 1,
             accesses: [(0, a), (sources - 1, b), (sources, &product)].map(access).into(),
             phases: vec![Phase { accesses: vec![0, 1, 2], is_per_row: false }],
-            most_indices: tier.backend.launch_limit().multiply_adds_of(dtype),
+            most_indices: (limit as f64 * self.efficiency()) as usize,
             is_compute_bound: true,
             ..Nest::default()
         }

@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use outsize::{Array, Config, DType, ErrorKind, Progress, Rate, Result, load, s, save};
+use outsize::{Array, Config, DType, Device, ErrorKind, Progress, Rate, Result, load, s, save};
 
-use crate::{alone_on_each, counted, small_integers};
+use crate::common::on_backend;
+use crate::{alone_on_each, counted, lock, small_integers};
 
 fn tight() -> Config {
     Config::new().memory(1 << 20).device_memory(1 << 20)
@@ -61,6 +62,16 @@ fn a_long_job_is_cut_into_short_launches_even_if_it_needs_no_memory() {
         let endless = Array::ones(&[1 << 30, 1 << 30], DType::Int8)?.max(..)?;
         let (outcome, moved) = counted(|| Ok(cancelled_after(2, || endless.eval())))?;
         assert_eq!((outcome.unwrap_err().kind(), moved.tiles), (ErrorKind::Cancelled, 2));
+        Ok(())
+    });
+}
+
+#[test]
+fn many_tiny_products_are_not_taken_for_a_short_launch() {
+    let _alone = lock();
+    on_backend(Device::Cpu, || {
+        let tiny = Array::ones(&[1 << 21, 2, 2], DType::Float32)?.eval()?;
+        assert!(counted(|| tiny.matmul(&tiny)?.eval())?.1.tiles > 1);
         Ok(())
     });
 }
