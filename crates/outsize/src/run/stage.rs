@@ -76,6 +76,10 @@ fn nest(stage: &Stage, operands: &[Operand], tier: &Tier) -> (Nest, HashMap<Valu
         .count_output()
         .map_or(1, |output| elements(first_target + output, size_of::<i64>()));
     let all_folds = (0..program.sweeps.len()).flat_map(|sweep| folds(program, sweep));
+    // On the host, the first touch of a result's pages can take longer than computing it.
+    let written = program.sweeps.iter().flat_map(|sweep| &sweep.outputs);
+    let faults = written.map(|&output| program.target_dtype(output).itemsize() / 2);
+    let cost = program.cost() + if tier.is_host() { faults.sum() } else { 0 };
     let nest = Nest {
         extents: [&[bins], &bindings.extents[..]].concat(),
         least: vec![1; 1 + bindings.extents.len()],
@@ -86,7 +90,7 @@ fn nest(stage: &Stage, operands: &[Operand], tier: &Tier) -> (Nest, HashMap<Valu
         state_bytes: all_folds
             .map(|(_, fold, operand)| fold.state_bytes(program[operand].dtype))
             .sum(),
-        most_indices: tier.backend.launch_limit().additions / program.cost(),
+        most_indices: tier.backend.launch_limit().additions / cost,
         is_compute_bound: false,
     };
     (nest, loads)
