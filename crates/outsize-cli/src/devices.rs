@@ -40,9 +40,10 @@ fn describe(out: &mut dyn Write, device: &DeviceInfo) -> io::Result<()> {
         row(if is_cpu { "threads" } else { "multiprocessors" }, device.processors.to_string())?;
     }
     if let Some(limits) = &device.limits {
-        let (major, minor) = limits.compute_capability;
         let extents = |[x, y, z]: [usize; 3]| format!("{x} x {y} x {z}");
-        row("compute capability", format!("{major}.{minor}"))?;
+        if let Some((major, minor)) = limits.compute_capability {
+            row("compute capability", format!("{major}.{minor}"))?;
+        }
         row("threads per block", limits.threads_per_block.to_string())?;
         row("threads per multiprocessor", limits.threads_per_multiprocessor.to_string())?;
         row("largest block", extents(limits.block))?;
@@ -83,7 +84,7 @@ mod tests {
     #[test]
     fn a_gpu_shows_its_limits_and_its_problem() {
         let mut limits = GpuLimits::default();
-        (limits.compute_capability, limits.grid) = ((9, 0), [2147483647, 65535, 65535]);
+        (limits.compute_capability, limits.grid) = (Some((9, 0)), [2147483647, 65535, 65535]);
         let mut gpu = DeviceInfo::new(Device::Cuda(1), "H100".into());
         (gpu.memory, gpu.limits, gpu.problem) = (80 << 30, Some(limits), Some("no NVRTC".into()));
 

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use crate::{DType, Device, Gemm, Job, Result};
+use crate::{DType, Device, Gemm, GpuLimits, Job, Result, Stage};
 
 /// Bytes on some device, released when dropped.
 pub trait Memory: Any + Send + Sync {
@@ -58,6 +58,11 @@ pub trait Backend: Send + Sync {
     /// Which device this is.
     fn device(&self) -> Device;
 
+    /// What it can and cannot do, unless it is the CPU.
+    fn limits(&self) -> Option<&GpuLimits> {
+        None
+    }
+
     /// Bytes that the process could hold here now, counting those that it does.
     fn available(&self) -> usize;
 
@@ -80,13 +85,13 @@ pub trait Backend: Send + Sync {
     /// Gives part of a buffer to `drain`.
     fn download(&self, from: &Buffer, part: Range<usize>, drain: Drain<'_>) -> Result<()>;
 
-    /// Runs one fused stage.
-    fn run(&self, job: Job<'_>) -> Result<()>;
-
-    /// Whether [`gemm`](Self::gemm) is available.
-    fn has_gemm(&self) -> bool {
+    /// Whether a stage could run without waiting for a compiler.
+    fn is_compiled(&self, _: &Stage) -> bool {
         true
     }
+
+    /// Runs one fused stage.
+    fn run(&self, job: Job<'_>) -> Result<()>;
 
     /// Multiplies matrices of real or complex floats.
     fn gemm(&self, gemm: Gemm<'_>) -> Result<()>;

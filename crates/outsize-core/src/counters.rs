@@ -1,6 +1,37 @@
 //! Process-wide counts of work done, so that tests can assert fusion without a clock.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+thread_local! {
+    static IS_COUNTING: Cell<bool> = const { Cell::new(true) };
+    static COMPILING: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// Calls `body`, which is the engine's own business, and counts nothing that this thread does in it.
+pub fn uncounted<R>(body: impl FnOnce() -> R) -> R {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_COUNTING.set(self.0);
+        }
+    }
+    let _restore = Restore(IS_COUNTING.replace(false));
+    body()
+}
+
+/// Notes that this thread has spent more time on compiling or loading kernels.
+pub fn note_compiling(time: Duration) {
+    if IS_COUNTING.get() {
+        COMPILING.set(COMPILING.get() + time);
+    }
+}
+
+/// All the time that it has spent so.
+pub fn time_compiling() -> Duration {
+    COMPILING.get()
+}
 
 /// A count that only grows.
 pub struct Counter(AtomicUsize);
@@ -12,7 +43,9 @@ impl Counter {
 
     /// Adds to the count.
     pub fn add(&self, amount: usize) {
-        self.0.fetch_add(amount, Relaxed);
+        if IS_COUNTING.get() {
+            self.0.fetch_add(amount, Relaxed);
+        }
     }
 
     /// The count so far.

@@ -1,24 +1,39 @@
-//! Runs stages on NVIDIA GPUs: `plan` picks a kernel's form and launch shape, `codegen` writes
-//! its C, and `cuda` compiles and launches it. NVIDIA's libraries are loaded at run time.
+//! Runs stages on GPUs: `plan` picks a kernel's form and launch shape, `codegen` writes its C, and
+//! `backend` has it compiled and launched through `cuda` or `opencl`. All libraries are loaded at
+//! run time.
 //!
 //! This crate is internal and may change in any release. Use the `outsize` crate.
 
+mod backend;
 mod cache;
 mod codegen;
 mod cuda;
+mod listing;
+mod opencl;
 mod plan;
+pub mod testing;
 
-use outsize_core::{Result, Stage};
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
-pub use cuda::{backend, describe};
+use outsize_core::{Backend, Device, Result, error};
 
-/// The CUDA C of the kernel that would run `stage`. It needs no GPU.
-pub fn kernel_source(stage: &Stage) -> String {
-    // The size of a table of counts is not part of the stage.
-    codegen::generate(&stage.program, &plan::Form::choose(stage, 1)).text
-}
+pub use cache::Cache;
+pub use listing::describe;
 
-/// Compiles CUDA C for a compute capability such as 90. It needs NVRTC but no GPU.
-pub fn compile(source: &str, capability: u32) -> Result<Vec<u8>> {
-    cuda::Nvrtc::load(None)?.compile(source, capability)
+/// The backend for a GPU, started on first use. A failure is not kept: it may only have been full.
+pub fn backend(device: Device) -> Result<&'static dyn Backend> {
+    static STARTED: LazyLock<Mutex<HashMap<Device, &'static dyn Backend>>> =
+        LazyLock::new(Mutex::default);
+    let mut started = STARTED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(&backend) = started.get(&device) {
+        return Ok(backend);
+    }
+    let gpu = match device {
+        Device::Cuda(ordinal) => cuda::start(ordinal),
+        Device::OpenCl(ordinal) => opencl::card(ordinal).and_then(opencl::start),
+        _ => Err(error!(Device, "it is not a GPU")),
+    };
+    let gpu = gpu.map_err(|why| error!(Device, "device {device} is not available: {why}"))?;
+    Ok(*started.entry(device).or_insert(Box::leak(Box::new(gpu))))
 }

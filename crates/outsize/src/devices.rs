@@ -1,6 +1,6 @@
 //! The devices of this machine, and their backends.
 
-use outsize_core::{Device, DeviceInfo, Result, bail};
+use outsize_core::{Device, DeviceInfo, Result};
 
 use crate::store::Tier;
 
@@ -15,7 +15,6 @@ pub(crate) fn open(device: Device) -> Result<Option<&'static Tier>> {
     match (device, Tier::started(device)) {
         (Device::Auto, _) => Ok(None),
         (_, Some(tier)) => Ok(Some(tier)),
-        (Device::Cuda(ordinal), _) => Ok(Some(Tier::of(outsize_gpu::backend(ordinal)?))),
-        (other, _) => bail!(Device, "there is no backend for device {other}"),
+        (gpu, None) => Ok(Some(Tier::of(outsize_gpu::backend(gpu)?))),
     }
 }

@@ -135,7 +135,7 @@ macro_rules! op_table {
         Hypot hypot(a, b) -> Same, Promote, cost 16 {
             // CUDA's can round the largest float up to infinity, however small the other side.
             float: a.hypot(b) => "T most = fmax(fabs(a), fabs(b)), least = fmin(fabs(a), fabs(b));
-                return least < most * (T)1e-9 ? most : hypot(a, b);",
+                return least < most * 1e-9f ? most : hypot(a, b);",
         };
         /// The imaginary part.
         Imag imag(a) -> Real, Promote, cost 1

@@ -74,6 +74,7 @@ impl Library {
     fn conversion(&mut self, x: &str, from: DType, to: DType) -> String {
         let saturated = |via: &str| format!("SATURATE_{from}_{via}({x})");
         match (from.kind(), to.kind()) {
+            _ if from == to => x.into(),
             _ if from == DType::Float16 => {
                 self.conversion(&format!("HALF_TO_FLOAT({x})"), DType::Float32, to)
             }
@@ -106,7 +107,7 @@ impl Library {
             DType::Float16 => format!("(float16){:#x}", literal.get::<f16>().to_bits()),
             DType::Float32 => format!("FROM_BITS_float32({:#x}u)", literal.get::<f32>().to_bits()),
             DType::Float64 => {
-                format!("FROM_BITS_float64({:#x}ull)", literal.get::<f64>().to_bits())
+                format!("FROM_BITS_float64((uint64){:#x}u)", literal.get::<f64>().to_bits())
             }
             DType::Complex64 | DType::Complex128 => {
                 let Complex64 { re, im } = literal.get();
@@ -114,7 +115,7 @@ impl Library {
                     [re, im].map(|part| self.literal(Literal::new(part).astype(dtype.real())));
                 format!("{}({re}, {im})", self.op(Op::Complex, dtype.real()))
             }
-            _ => format!("({}){:#x}ull", type_name(dtype), literal.get::<u64>()),
+            _ => format!("({}){:#x}u", type_name(dtype), literal.get::<u64>()),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Writes a kernel in C from a program and its form. It never sees a size or a value.
 
 mod folds;
+mod gemm;
 mod library;
 mod nest;
 mod parameter;
@@ -11,51 +12,105 @@ mod values;
 
 use outsize_core::stage::Program;
 
-use crate::plan::{Form, THREADS};
+use crate::plan::{Counters, Form};
 pub(crate) use folds::MAX_STATE_BYTES;
+pub(crate) use gemm::gemm;
 use library::Library;
 pub(crate) use parameter::{Parameter, Quantity};
 
 /// The name of every generated kernel.
 pub(crate) const ENTRY: &std::ffi::CStr = c"stage";
 
+/// What each value takes of a buffer of [`Source::overflow`].
+pub(crate) const OVERFLOW_SLOT_BYTES: usize = 16;
+
+/// A kernel's language. Only a header of types and macros differs.
+#[derive(Clone, Copy)]
+pub(crate) enum Dialect {
+    Cuda,
+    OpenCl,
+}
+
 /// A kernel's text, and what to pass it.
+#[derive(Default)]
 pub(crate) struct Source {
     pub text: String,
     pub parameters: Vec<Parameter>,
+    /// Those that there is no room to pass. If there are any, a buffer of them is passed next.
+    pub overflow: Vec<Parameter>,
 }
 
-pub(crate) fn generate(program: &Program, form: &Form) -> Source {
+/// The kernel for a device that can pass it `parameter_bytes`.
+pub(crate) fn generate(
+    program: &Program,
+    form: &Form,
+    dialect: Dialect,
+    parameter_bytes: usize,
+) -> Source {
     let mut writer = Writer { program, form, library: Library::default(), parameters: Vec::new() };
     let body = match &form.tiles {
         Some(tiles) => writer.tiled(tiles),
         None => writer.nest(),
     };
-    let Writer { library, parameters, .. } = writer;
-    let Form { index_bits: bits, lanes, unroll, .. } = form;
-    let declarations: Vec<_> = parameters.iter().map(|one| one.declaration(program)).collect();
+    let Writer { library, mut parameters, .. } = writer;
+    let overflow = take_overflow(&mut parameters, parameter_bytes);
+
+    let declare = |one: &Parameter| format!("{} {}", one.c_type(program), one.name());
+    let mut declarations = parameters.iter().map(declare).collect::<Vec<_>>().join(", ");
+    if !overflow.is_empty() {
+        declarations += ", BUFFER(const bytes16) overflow";
+    }
+    if form.counters == Some(Counters::Shared) {
+        declarations += " SHARED_PARAMETER(uint32, counters)";
+    }
+    let unpacked = lines(overflow.iter().enumerate(), |(slot, one)| {
+        let c_type = one.c_type(program);
+        format!("const {} = *(GLOBAL const {c_type}*)(overflow + {slot});", declare(one))
+    });
+    let Form { lanes, unroll, .. } = form;
     let text = format!(
-        "{dialect}
-        #define THREADS {THREADS}
+        "{prelude}
         #define LANES {lanes}
         #define PACKETS {unroll}
         #define ROWS {rows}
-        typedef int{bits} index;
-        typedef uint{bits} uindex;
-        #define MUL_HIGH MUL_HIGH_{bits}
-        {common}
         {library}
         KERNEL {entry}({declarations}) {{
+        {unpacked}
         {body}
         }}",
-        dialect = include_str!("c/cuda.h"),
-        common = include_str!("c/common.c"),
+        prelude = prelude(dialect, form.block.threads, form.index_bits),
         rows = form.rows_per_thread(),
         library = library.text(),
         entry = ENTRY.to_string_lossy(),
-        declarations = declarations.join(", "),
     );
-    Source { text: indent(&text), parameters }
+    Source { text: indent(&text), parameters, overflow }
+}
+
+/// What every kernel begins with.
+fn prelude(dialect: Dialect, threads: usize, index_bits: u32) -> String {
+    let header = match dialect {
+        Dialect::Cuda => include_str!("c/cuda.h"),
+        Dialect::OpenCl => include_str!("c/opencl.h"),
+    };
+    format!(
+        "{header}
+        #define THREADS {threads}
+        typedef int{index_bits} index;
+        typedef uint{index_bits} uindex;
+        #define MUL_HIGH MUL_HIGH_{index_bits}
+        {}",
+        include_str!("c/common.c")
+    )
+}
+
+/// Takes out the numbers that do not fit in `room` bytes, beside the buffers and two more pointers.
+fn take_overflow(parameters: &mut Vec<Parameter>, room: usize) -> Vec<Parameter> {
+    let mut taken = 8 * (2 + parameters.iter().filter(|one| one.is_buffer()).count());
+    let overflows = |one: &mut Parameter| {
+        taken += if one.is_buffer() { 0 } else { one.bytes() };
+        !one.is_buffer() && taken > room
+    };
+    parameters.extract_if(.., overflows).collect()
 }
 
 /// A kernel being written. Its methods return pieces of the body, and note here the functions and

@@ -191,7 +191,7 @@ impl Writer<'_> {
             lines(folds.iter().enumerate(), |(position, fold)| {
                 let partials = self.take(Parameter::Partials(position));
                 let saved = format!(
-                    "(({}*){partials})[({split} * {rows} + row) * ROWS + lane]",
+                    "((GLOBAL {}*){partials})[({split} * {rows} + row) * ROWS + lane]",
                     fold.state
                 );
                 format!("EACH_ROW {}", statement(fold, saved))
@@ -229,7 +229,7 @@ impl Writer<'_> {
         let open = format!(
             "SHARED_AT_LAUNCH(uint32, counters);
             const uint32 bins = {bins};
-            uint32* const my_counters = counters + (THREAD & ({copies} - 1));
+            IN_SHARED uint32* const my_counters = counters + (THREAD & ({copies} - 1));
             for (uint32 n = THREAD; n < (bins + 1) * {copies}; n += THREADS) counters[n] = 0;
             BARRIER;"
         );
@@ -238,7 +238,7 @@ impl Writer<'_> {
             for (uint32 bin = THREAD; bin < bins; bin += THREADS) {{
                 uint64 total = 0;
                 for (uint32 n = 0; n < {copies}; n++) total += counters[bin * {copies} + ((n + THREAD) & ({copies} - 1))];
-                if (total) ATOMIC_ADD((uint64*){target} + bin, total);
+                if (total) ATOMIC_ADD_64((GLOBAL uint64*){target} + bin, total);
             }}"
         );
         (open, close)

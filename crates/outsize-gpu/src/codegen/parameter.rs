@@ -57,7 +57,6 @@ impl Parameter {
     pub(super) fn name(self) -> String {
         let spelled = match self {
             Self::Number(quantity) => format!("{quantity:?}"),
-
             Self::Source(slot, _) => format!("source {slot}"),
             Self::Scalar(slot, _) => format!("scalar {slot}"),
             other => format!("{other:?}"),
@@ -66,15 +65,23 @@ impl Parameter {
         words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_").to_lowercase()
     }
 
-    pub(super) fn declaration(self, program: &Program) -> String {
-        let c_type = match self {
+    pub(super) fn is_buffer(self) -> bool {
+        matches!(self, Self::Source(..) | Self::Target(_) | Self::Partials(_))
+    }
+
+    /// The most that it takes of a kernel's parameters, with the padding before it.
+    pub(super) fn bytes(self) -> usize {
+        if matches!(self, Self::Scalar(_, DType::Complex128)) { 24 } else { 8 }
+    }
+
+    pub(super) fn c_type(self, program: &Program) -> String {
+        match self {
             Self::Source(_, dtype) => format!("BUFFER(const {})", type_name(dtype)),
             Self::Target(output) => format!("BUFFER({})", type_name(program.target_dtype(output))),
             Self::Partials(..) => "BUFFER(void)".into(),
             Self::Scalar(_, dtype) => type_name(dtype).into(),
             Self::SourceLen(..) | Self::Bins(_) => "uint64".into(),
             Self::Number(_) | Self::Magic(_) | Self::Shift(_) => "index".into(),
-        };
-        format!("{c_type} {}", self.name())
+        }
     }
 }

@@ -131,11 +131,11 @@ impl Writer<'_> {
             // A spare counter takes what is out of range, since a branch would stall the loads.
             let counter = format!("(({unsigned}){bin} < bins ? (uint32){bin} : bins)");
             let copies = self.take(Quantity::Copies);
-            return format!("\nATOMIC_ADD(my_counters + {counter} * (uint32){copies}, 1u);");
+            return format!("\nATOMIC_ADD_32(my_counters + {counter} * (uint32){copies}, 1u);");
         }
         let (bins, target) =
             (self.take(Parameter::Bins(output)), self.take(Parameter::Target(output)));
-        format!("\nif ((uint64){bin} < {bins}) ATOMIC_ADD((uint64*){target} + {bin}, (uint64)1);")
+        format!("\nif ((uint64){bin} < {bins}) ATOMIC_ADD_64((GLOBAL uint64*){target} + {bin}, (uint64)1);")
     }
 }
 

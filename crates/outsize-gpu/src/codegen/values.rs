@@ -120,7 +120,7 @@ impl Writer<'_> {
         }
         let bytes = dtype.itemsize() * lanes;
         let whole =
-            assign(format!("{packet}.whole"), format!("*(bytes{bytes}*)({buffer} + ({first}))"));
+            assign(format!("{packet}.whole"), format!("*(GLOBAL bytes{bytes}*)({buffer} + ({first}))"));
         format!("if ({filled} == {lanes}) {{ {whole} }} else {{ {singly} }}")
     }
 

@@ -1,15 +1,21 @@
 //! One GPU's stream of work.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_void};
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::ffi::c_void;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{self, CUresult};
-use outsize_core::{Error, Literal, Result, error};
+use outsize_core::{Error, Gemm, Literal, Result, error};
 
-use super::driver::{Card, explain};
-use super::memory::{Allocation, Pool};
+use super::Nvrtc;
+use super::cublas::{self, Cublas};
+use super::driver::{Card, Driver, explain};
+use super::locate::{self, Loaded};
+use super::memory::Pool;
+use super::slot::Pinned;
+use crate::backend::{Allocation, Api, Function, Shape, Slot};
+use crate::codegen::ENTRY;
 
 /// A GPU in use, with one stream that orders all its launches. It lasts as long as the process.
 pub(super) struct Context {
@@ -17,9 +23,10 @@ pub(super) struct Context {
     handle: sys::CUcontext,
     pub stream: sys::CUstream,
     pub pool: Pool,
-    /// How many uses of buffers the stream has been given, and how many it is known to have ended.
-    queued: AtomicU64,
-    finished: AtomicU64,
+    compiler: &'static Nvrtc,
+    driver_major: u32,
+    cublas_library: OnceLock<Option<Loaded>>,
+    cublas: Mutex<Option<Cublas>>,
 }
 
 // SAFETY: the driver's handles may be used from any thread, at the same time.
@@ -27,37 +34,34 @@ unsafe impl Send for Context {}
 // SAFETY: as above.
 unsafe impl Sync for Context {}
 
-/// A loaded kernel.
-#[derive(Clone, Copy)]
-pub(super) struct Function(sys::CUfunction);
-
-// SAFETY: as for `Context`.
-unsafe impl Send for Function {}
-// SAFETY: as for `Context`.
-unsafe impl Sync for Function {}
-
 impl Context {
-    pub fn start(card: &'static Card) -> Result<&'static Self> {
+    pub fn start(driver: &Driver, card: &'static Card, compiler: &'static Nvrtc) -> Result<Self> {
         // SAFETY: the card's handle is the driver's.
         let start = || unsafe {
             let handle = result::primary_ctx::retain(card.handle)?;
             result::ctx::set_current(handle)?;
-            let stream = result::stream::create(result::stream::StreamKind::NonBlocking)?;
-            let (pool, queued, finished) = (Pool::create(card)?, 0.into(), 0.into());
-            Ok(Self { card, handle, stream, pool, queued, finished })
+            Ok(Self {
+                card,
+                handle,
+                stream: result::stream::create(result::stream::StreamKind::NonBlocking)?,
+                pool: Pool::create(card)?,
+                compiler,
+                driver_major: driver.version.0,
+                cublas_library: OnceLock::new(),
+                cublas: Mutex::default(),
+            })
         };
-        let context = start().map_err(|why| {
+        start().map_err(|why| {
             error!(
                 Device,
                 "it did not start: {}; see in nvidia-smi what else is using it",
                 explain(why)
             )
-        })?;
-        Ok(Box::leak(Box::new(context)))
+        })
     }
 
     pub fn failure(&self, action: &str, why: DriverError) -> Error {
-        let message = format!("{} failed to {action}: {}", self.card.id, explain(why));
+        let message = format!("{} failed to {action}: {}", self.card.info.id, explain(why));
         match why.0 {
             CUresult::CUDA_ERROR_OUT_OF_MEMORY => error!(Memory, "{message}"),
             _ => error!(Device, "{message}"),
@@ -80,91 +84,114 @@ impl Context {
         self.call("start", || Ok(self.stream.cast()))
     }
 
-    /// Notes that work on these buffers has just been queued.
-    pub fn note_use<'a>(&self, buffers: impl IntoIterator<Item = &'a Allocation>) {
-        let ticket = self.queued.fetch_add(1, SeqCst) + 1;
-        for buffer in buffers {
-            buffer.last_use.fetch_max(ticket, SeqCst);
-        }
+    /// A failure to start is not kept: the GPU may only have been full.
+    fn multiply(&self, library: &Loaded, gemm: &Gemm<'_>) -> Result<()> {
+        let mut started = self.cublas.lock().unwrap_or_else(PoisonError::into_inner);
+        let cublas = started.take().map_or_else(|| Cublas::start(self, library), Ok)?;
+        started.insert(cublas).gemm(self, gemm)
+    }
+}
+
+impl Api for Context {
+    fn available(&self) -> usize {
+        // A GPU that has failed says why at the next call.
+        let counted = self.call("count its memory", result::mem_get_info);
+        counted.map_or(self.card.info.memory, |(free, _)| free + self.pool.held())
     }
 
-    /// Waits until another stream may touch the buffer.
-    pub fn wait_for(&self, buffer: &Allocation) -> Result<()> {
-        if buffer.last_use.load(SeqCst) > self.finished.load(SeqCst) {
-            self.synchronize()?;
-        }
-        Ok(())
+    fn allocate(&self, bytes: usize, budget: usize) -> Result<u64> {
+        self.take(bytes, budget)
     }
 
-    pub fn clear(&self, buffer: &Allocation) -> Result<()> {
-        // SAFETY: the range is exactly the buffer.
-        self.call("clear memory", || unsafe {
-            result::memset_d8_async(buffer.address, 0, buffer.size, self.stream)
-        })
+    fn free(&self, buffer: &Allocation) {
+        self.give_back(buffer);
     }
 
-    pub fn synchronize(&self) -> Result<()> {
-        let queued = self.queued.load(SeqCst);
-        // SAFETY: the stream is this context's.
-        self.call("finish its work", || unsafe { result::stream::synchronize(self.stream) })?;
-        self.finished.fetch_max(queued, SeqCst);
-        Ok(())
+    fn compiler(&self) -> String {
+        self.compiler.identity(self.card.capability)
     }
 
-    /// Loads a cubin or NUL-terminated PTX that NVRTC made.
-    pub fn load(&self, binary: &[u8], entry: &CStr) -> Result<Function> {
-        // SAFETY: the image is NVRTC's own output, checksummed if it came from disk.
+    fn compile(&self, source: &str) -> Result<(Function, Option<Vec<u8>>)> {
+        let binary = self.compiler.compile(source, self.card.capability)?;
+        Ok((self.load(&binary)?, Some(binary)))
+    }
+
+    fn load(&self, binary: &[u8]) -> Result<Function> {
+        // SAFETY: the image is NVRTC's cubin or NUL-terminated PTX, checksummed if from disk.
         let load = || unsafe {
             let module = result::module::load_data(binary.as_ptr().cast())?;
-            result::module::get_function(module, entry.into()).map(Function)
+            result::module::get_function(module, ENTRY.into())
         };
-        self.call("load a kernel", load).or_else(|_| {
+        let function = self.call("load a kernel", load).or_else(|_| {
             self.release_spare_memory()?;
             self.call("load a kernel", load)
-        })
+        })?;
+        // NVRTC keeps a kernel's registers within its launch bounds.
+        Ok(Function { handle: function as usize, most_threads: usize::MAX })
     }
 
-    /// How many blocks of a kernel one multiprocessor holds.
-    pub fn blocks_at_once(
-        &self,
-        kernel: Function,
-        threads: usize,
-        shared_bytes: usize,
-    ) -> Result<usize> {
+    fn blocks_at_once(&self, kernel: Function, shape: Shape) -> Result<usize> {
         // SAFETY: the function is loaded in this context.
         let ask = || unsafe {
             result::occupancy::max_active_block_per_multiprocessor(
-                kernel.0,
-                threads as i32,
-                shared_bytes,
+                kernel.handle as sys::CUfunction,
+                shape.threads as i32,
+                shape.shared_bytes,
             )
         };
         Ok(self.call("size a launch", ask)?.max(1) as usize)
     }
 
-    /// Queues a kernel, with one argument of the right dtype for each of its parameters.
-    pub fn launch(
-        &self,
-        kernel: Function,
-        blocks: usize,
-        threads: usize,
-        shared_bytes: usize,
-        arguments: &[Literal],
-    ) -> Result<()> {
+    fn launch(&self, kernel: Function, shape: Shape, arguments: &[Literal]) -> Result<()> {
         let mut pointers: Vec<*mut c_void> =
             arguments.iter().map(|argument| argument.bytes().as_ptr().cast_mut().cast()).collect();
-        let (grid, block) = ((blocks as u32, 1, 1), (threads as u32, 1, 1));
         // SAFETY: the generator listed the parameters, and the driver only copies their bytes. A
         // kernel reaches device memory alone.
         self.call("launch a kernel", || unsafe {
             result::launch_kernel(
-                kernel.0,
-                grid,
-                block,
-                shared_bytes as u32,
+                kernel.handle as sys::CUfunction,
+                (shape.blocks as u32, 1, 1),
+                (shape.threads as u32, 1, 1),
+                shape.shared_bytes as u32,
                 self.stream,
                 &mut pointers,
             )
         })
+    }
+
+    fn library_gemm(&self, gemm: &Gemm<'_>) -> Option<Result<()>> {
+        let load = || locate::load(&cublas::LIBRARY, Some(self.driver_major)).ok();
+        Some(self.multiply(self.cublas_library.get_or_init(load).as_ref()?, gemm))
+    }
+
+    fn clear(&self, buffer: &Allocation) -> Result<()> {
+        // SAFETY: the range is exactly the buffer.
+        self.call("clear memory", || unsafe {
+            result::memset_d8_async(buffer.handle, 0, buffer.size, self.stream)
+        })
+    }
+
+    fn write(&self, to: &Allocation, at: usize, bytes: &[u8]) -> Result<()> {
+        // SAFETY: pageable bytes have been read on return, and only device memory is written.
+        self.call("upload", || unsafe {
+            result::memcpy_htod_async(to.handle + at as u64, bytes, self.stream)
+        })
+    }
+
+    fn read(&self, from: &Allocation, at: usize, bytes: &mut [u8]) -> Result<()> {
+        // SAFETY: the copy has ended on return.
+        self.call("download", || unsafe {
+            result::memcpy_dtoh_async(bytes, from.handle + at as u64, self.stream)?;
+            result::stream::synchronize(self.stream)
+        })
+    }
+
+    fn slot(&'static self, bytes: usize) -> Result<Box<dyn Slot>> {
+        Ok(Box::new(Pinned::new(self, bytes)?))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        // SAFETY: the stream is this context's.
+        self.call("finish its work", || unsafe { result::stream::synchronize(self.stream) })
     }
 }

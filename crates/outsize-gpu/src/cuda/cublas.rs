@@ -2,13 +2,12 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_void};
-use std::sync::{Mutex, PoisonError};
 
-use outsize_core::{Buffer, DType, Gemm, Matrices, Result, bail};
+use outsize_core::{Buffer, DType, Gemm, Matrices, Result, bail, error};
 
 use super::context::Context;
 use super::locate::{Loaded, Wanted};
-use super::memory::address;
+use crate::backend::Allocation;
 
 pub(super) const LIBRARY: Wanted = Wanted {
     title: "cuBLAS",
@@ -41,13 +40,12 @@ type GemmStridedBatched = unsafe extern "C" fn(
 ) -> c_int;
 
 pub(super) struct Cublas {
-    context: &'static Context,
-    handle: Mutex<Handle>,
+    handle: Handle,
     gemm: GemmStridedBatched,
 }
 
 impl Cublas {
-    pub fn start(context: &'static Context, library: &Loaded) -> Result<Self> {
+    pub fn start(context: &Context, library: &Loaded) -> Result<Self> {
         type Create = unsafe extern "C" fn(*mut Handle) -> c_int;
         type Set<T> = unsafe extern "C" fn(Handle, T) -> c_int;
         context.release_spare_memory()?;
@@ -59,11 +57,11 @@ impl Cublas {
             let set_math = library.function::<Set<c_int>>("cublasSetMathMode")?;
             check(set_math(handle, DISALLOW_REDUCED_PRECISION_REDUCTION))?;
             let gemm = library.function("cublasGemmStridedBatchedEx_64")?;
-            Ok(Self { context, handle: Mutex::new(handle), gemm })
+            Ok(Self { handle, gemm })
         }
     }
 
-    pub fn gemm(&self, gemm: &Gemm<'_>) -> Result<()> {
+    pub fn gemm(&mut self, context: &Context, gemm: &Gemm<'_>) -> Result<()> {
         let Gemm { dtype, batch, m, n, k, a, b, ref c } = *gemm;
         let (data_type, arithmetic) = match dtype {
             DType::Float16 => (2, COMPUTE_32F),
@@ -78,20 +76,20 @@ impl Cublas {
             (Scalar([1_f32, 0.0]), Scalar([1_f64, 0.0]), Scalar([0_f64; 2]));
         let one = if arithmetic == COMPUTE_64F { double.as_ptr() } else { single.as_ptr() };
         let at = |buffer: &Buffer, offset: usize| {
-            address(buffer).map(|base| base + (offset * dtype.itemsize()) as u64)
+            let own = Allocation::of(buffer).ok_or_else(|| error!(Internal, "a foreign buffer"));
+            own.map(|own| own.handle + (offset * dtype.itemsize()) as u64)
         };
         let start = |matrices: Matrices<'_>| at(matrices.buffer, matrices.offset);
         let (a_start, b_start, c_start) = (start(a)?, start(b)?, at(c.buffer, c.offset)?);
         let kept = if c.accumulates { one } else { zero.as_ptr() };
 
-        self.context.enter()?;
-        let handle = self.handle.lock().unwrap_or_else(PoisonError::into_inner);
+        context.enter()?;
         // cuBLAS is column-major, so it is asked for the transpose: b' a' = (a b)'.
         // SAFETY: the scalars outlive the call, and all else that it touches is device memory.
         #[rustfmt::skip]
         let status = unsafe {
             (self.gemm)(
-                *handle, b.column_major.into(), a.column_major.into(), n as i64, m as i64, k as i64,
+                self.handle, b.column_major.into(), a.column_major.into(), n as i64, m as i64, k as i64,
                 one, b_start, data_type, b.line_stride as i64, b.batch_stride as i64,
                 a_start, data_type, a.line_stride as i64, a.batch_stride as i64,
                 kept, c_start, data_type, c.line_stride as i64, c.batch_stride as i64,

@@ -7,7 +7,16 @@ use std::sync::OnceLock;
 
 use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
-use outsize_core::{Device, GpuLimits, Result, bail, error};
+use outsize_core::{Device, DeviceInfo, GpuLimits, Result, bail, error};
+
+/// Every call that is made, but for `cuDriverGetVersion`.
+const CALLS: &str = "cuInit cuGetErrorName cuGetErrorString cuDeviceGet cuDeviceGetCount \
+    cuDeviceGetAttribute cuDeviceGetName cuDeviceTotalMem_v2 cuDevicePrimaryCtxRetain \
+    cuCtxSetCurrent cuStreamCreate cuStreamSynchronize cuStreamWaitEvent cuEventCreate \
+    cuEventRecord cuMemGetInfo_v2 cuMemAlloc_v2 cuMemFree_v2 cuMemAllocFromPoolAsync \
+    cuMemFreeAsync cuMemPoolCreate cuMemPoolSetAttribute cuMemPoolGetAttribute cuMemPoolTrimTo \
+    cuMemHostAlloc cuMemsetD8Async cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuModuleLoadData \
+    cuModuleGetFunction cuOccupancyMaxActiveBlocksPerMultiprocessor cuLaunchKernel";
 
 /// The driver's library, and the GPUs that it shows.
 pub(super) struct Driver {
@@ -17,11 +26,10 @@ pub(super) struct Driver {
 }
 
 pub(super) struct Card {
-    pub id: Device,
-    pub name: String,
-    pub memory: usize,
-    pub multiprocessors: usize,
-    pub limits: GpuLimits,
+    pub info: DeviceInfo,
+    /// The compute capability as NVRTC writes it: 90 for 9.0.
+    pub capability: u32,
+    pub address: [u32; 3],
     /// How many times slower float64 arithmetic is than float32.
     pub double_slowdown: usize,
     pub has_pools: bool,
@@ -48,8 +56,9 @@ impl Driver {
                 "no NVIDIA driver was found; install one for CUDA 12 or later, or use the CPU"
             );
         }
+        require("cuDriverGetVersion")?;
         let mut number = 0;
-        // SAFETY: every driver has this call, and `number` outlives it.
+        // SAFETY: `number` outlives it.
         let asked = unsafe { sys::cuDriverGetVersion(&mut number) }.result();
         let version = (number as u32 / 1000, number as u32 % 1000 / 10);
         if asked.is_ok() && version.0 < 12 {
@@ -59,6 +68,7 @@ impl Driver {
                 "the NVIDIA driver supports CUDA {major}.{minor}; update it to 12.0 or later"
             );
         }
+        CALLS.split_whitespace().try_for_each(require)?;
         let cards = result::init()
             .and_then(|()| (0..result::device::get_count()?).map(Card::query).collect());
         let cards = cards.map_err(|why| match why.0 {
@@ -76,6 +86,14 @@ impl Driver {
     }
 }
 
+fn require(call: &str) -> Result<()> {
+    // SAFETY: the library is known to load, and the symbol is not used.
+    if unsafe { sys::culib().get::<*const ()>(call.as_bytes()) }.is_err() {
+        bail!(Device, "the NVIDIA driver's library lacks {call}; reinstall the driver");
+    }
+    Ok(())
+}
+
 impl Card {
     fn query(ordinal: i32) -> Result<Self, DriverError> {
         let handle = result::device::get(ordinal)?;
@@ -84,10 +102,9 @@ impl Card {
             unsafe { result::device::get_attribute(handle, attribute) }.map(|n| n as usize)
         };
         let mut limits = GpuLimits::default();
-        limits.compute_capability = (
-            ask(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? as u32,
-            ask(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)? as u32,
-        );
+        let major = ask(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? as u32;
+        let minor = ask(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)? as u32;
+        limits.compute_capability = Some((major, minor));
         limits.threads_per_block = ask(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
         limits.threads_per_multiprocessor =
             ask(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?;
@@ -103,13 +120,23 @@ impl Card {
             ask(Attribute::CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y)?,
             ask(Attribute::CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)?,
         ];
+        let mut info =
+            DeviceInfo::new(Device::Cuda(ordinal as usize), result::device::get_name(handle)?);
+        // SAFETY: as above.
+        info.memory = unsafe { result::device::total_mem(handle) }?;
+        info.processors = ask(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        info.has_watchdog = Some(ask(Attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0);
+        (limits.parameter_bytes, limits.largest_allocation) = (4096, info.memory);
+        (limits.has_float64, limits.has_exact_division, limits.has_atomics_64) = (true, true, true);
+        info.limits = Some(limits);
         Ok(Self {
-            id: Device::Cuda(ordinal as usize),
-            name: result::device::get_name(handle)?,
-            // SAFETY: as above.
-            memory: unsafe { result::device::total_mem(handle) }?,
-            multiprocessors: ask(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
-            limits,
+            info,
+            capability: major * 10 + minor,
+            address: [
+                ask(Attribute::CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID)? as u32,
+                ask(Attribute::CU_DEVICE_ATTRIBUTE_PCI_BUS_ID)? as u32,
+                ask(Attribute::CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)? as u32,
+            ],
             double_slowdown: ask(
                 Attribute::CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
             )?
@@ -117,12 +144,6 @@ impl Card {
             has_pools: ask(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0,
             handle,
         })
-    }
-
-    /// The compute capability as NVRTC writes it: 90 for 9.0.
-    pub fn capability(&self) -> u32 {
-        let (major, minor) = self.limits.compute_capability;
-        major * 10 + minor
     }
 }
 

@@ -4,28 +4,27 @@ use outsize_core::{Device, DeviceInfo, Result};
 
 use super::Nvrtc;
 use super::driver::{Card, Driver};
+use crate::listing::Listed;
 
 const NVIDIA: u16 = 0x10de;
+/// No OpenCL platform has this handle.
+const PLATFORM: usize = 0;
 
-/// Every NVIDIA GPU. Where the driver cannot list them, one entry says why; `display_vendors`,
-/// the makers on the PCI bus, reveal a card that has no driver at all.
-pub fn describe(display_vendors: &[u16]) -> Vec<DeviceInfo> {
+/// Every NVIDIA GPU. Where the driver cannot list them, one entry says why.
+pub(crate) fn list(display_vendors: &[u16]) -> Vec<Listed> {
     match Driver::get() {
-        Ok(driver) => driver.cards.iter().map(|card| describe_card(driver, card)).collect(),
+        Ok(driver) => driver.cards.iter().map(|card| describe(driver, card)).collect(),
         Err(why) if Driver::is_installed() || display_vendors.contains(&NVIDIA) => {
             let mut info = DeviceInfo::new(Device::Cuda(0), "NVIDIA GPU".into());
             info.problem = Some(why.to_string());
-            vec![info]
+            vec![Listed { info, platform: PLATFORM, address: None }]
         }
         Err(_) => Vec::new(),
     }
 }
 
-fn describe_card(driver: &Driver, card: &Card) -> DeviceInfo {
-    let mut info = DeviceInfo::new(card.id, card.name.clone());
-    info.memory = card.memory;
-    info.processors = card.multiprocessors;
-    info.limits = Some(card.limits.clone());
+fn describe(driver: &Driver, card: &Card) -> Listed {
+    let mut info = card.info.clone();
     info.driver = format!("CUDA {}.{}", driver.version.0, driver.version.1);
     match compiler_for(driver, card) {
         Ok(Nvrtc { version: (major, minor), path, .. }) => {
@@ -33,12 +32,12 @@ fn describe_card(driver: &Driver, card: &Card) -> DeviceInfo {
         }
         Err(why) => info.problem = Some(why.to_string()),
     }
-    info
+    Listed { info, platform: PLATFORM, address: Some(card.address) }
 }
 
 /// A compiler whose output this driver and GPU can run.
 pub(super) fn compiler_for(driver: &Driver, card: &Card) -> Result<&'static Nvrtc> {
     let compiler = Nvrtc::load(Some(driver.version.0))?;
-    compiler.target(card.capability())?;
+    compiler.target(card.capability)?;
     Ok(compiler)
 }

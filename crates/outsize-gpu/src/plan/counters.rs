@@ -1,6 +1,6 @@
 //! Where and how a block keeps a histogram.
 
-use super::SHARED_BYTES;
+use super::BlockLimits;
 
 /// Of shared memory. More copies of a counter than this would save no conflict.
 const BANKS: usize = 32;
@@ -22,9 +22,9 @@ pub(crate) struct SharedCounters {
 
 impl SharedCounters {
     /// As many copies as help, or `None` if not even one fits.
-    pub fn for_bins(bins: usize) -> Option<Self> {
+    pub fn for_bins(bins: usize, block: BlockLimits) -> Option<Self> {
         let one_copy = (bins + 1) * size_of::<u32>();
-        let copies = 1 << (SHARED_BYTES / one_copy).min(BANKS).checked_ilog2()?;
+        let copies = 1 << (block.shared_bytes / one_copy).min(BANKS).checked_ilog2()?;
         Some(Self { copies, bytes: copies * one_copy })
     }
 

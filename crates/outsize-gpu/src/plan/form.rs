@@ -4,7 +4,7 @@
 use outsize_core::stage::{Expr, Output, Program};
 use outsize_core::{Layout, Stage};
 
-use super::{Counters, SHARED_BYTES, SharedCounters};
+use super::{BlockLimits, Counters, SharedCounters};
 
 /// The widest load that a thread can make.
 const PACKET_BYTES: usize = 16;
@@ -41,6 +41,7 @@ pub(crate) struct Tiles {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Form {
+    pub block: BlockLimits,
     /// 32 only when every count and position fits with room to round up to whole blocks.
     pub index_bits: u32,
     pub rank: usize,
@@ -70,14 +71,14 @@ struct Access<'a> {
 
 impl Form {
     /// The form for a stage whose table of counts, if it has one, has `bins` entries.
-    pub fn choose(stage: &Stage, bins: usize) -> Self {
+    pub fn choose(stage: &Stage, bins: usize, block: BlockLimits) -> Self {
         let Stage { program, bindings } = stage;
         let (extents, outer_rank) = (&bindings.extents, bindings.outer_rank);
         let accesses = accesses(stage);
         let has_count = program.count_output().is_some();
         let is_map = !has_count && !has_folds(program) && outer_rank == 0;
 
-        let tiles = is_map.then(|| tiles(&accesses, extents)).flatten();
+        let tiles = is_map.then(|| tiles(&accesses, extents, block)).flatten();
         let across = outer_rank > 0 && runs_across(&accesses, outer_rank, extents.len());
         let axis = if across { outer_rank } else { extents.len() } - 1;
 
@@ -96,8 +97,9 @@ impl Form {
             _ => Step::Any,
         };
         let steps = |layout| (0..extents.len()).map(|along| step(layout, along)).collect();
-        let fits_shared = SharedCounters::for_bins(bins).is_some();
+        let fits_shared = SharedCounters::for_bins(bins, block).is_some();
         Self {
+            block,
             index_bits: index_bits(stage),
             rank: extents.len(),
             outer_rank,
@@ -201,7 +203,7 @@ fn lanes(accesses: &[Access<'_>], axis: usize, most: usize) -> usize {
     Some(most.min(PACKET_BYTES / widest)).filter(pays).unwrap_or(1)
 }
 
-fn tiles(accesses: &[Access<'_>], extents: &[usize]) -> Option<Tiles> {
+fn tiles(accesses: &[Access<'_>], extents: &[usize], block: BlockLimits) -> Option<Tiles> {
     let last = extents.len() - 1;
     let contiguous_axis = |access: &Access<'_>| {
         let strides = &access.layout.strides;
@@ -215,13 +217,14 @@ fn tiles(accesses: &[Access<'_>], extents: &[usize]) -> Option<Tiles> {
     let mut staged: Vec<_> = accesses.iter().filter(|a| contiguous_axis(a) == Some(axis)).collect();
     let fits = |staged: &[&Access<'_>], side: usize| {
         side * (side + 1) * staged.iter().map(|access| access.itemsize).sum::<usize>()
-            <= SHARED_BYTES
+            <= block.shared_bytes
     };
     while !fits(&staged, 32) {
         staged.pop();
     }
-    let side = if fits(&staged, 64) { 64 } else { 32 };
-    Some(Tiles { axis, side, staged: staged.iter().map(|access| access.slot).collect() })
+    let side = if fits(&staged, 64) { 64 } else { 32 }.min(block.threads);
+    let staged: Vec<_> = staged.iter().map(|access| access.slot).collect();
+    (!staged.is_empty()).then_some(Tiles { axis, side, staged })
 }
 
 fn index_bits(Stage { bindings, .. }: &Stage) -> u32 {

@@ -3,11 +3,11 @@
 
 use outsize_core::Stage;
 
+use super::Form;
 use super::form::{has_folds, has_scan};
-use super::{Form, THREADS};
 
-/// Threads that run in lockstep and exchange values without a barrier.
-const WARP: usize = 32;
+/// So many threads on neighbouring addresses use memory well. Only speed depends on it.
+const NEIGHBOURS: usize = 32;
 /// How many times over a reduction fills the device, so that its last blocks idle little.
 const WAVES: usize = 4;
 /// Turns of its loop that make a thread's start and finish cheap beside them.
@@ -46,7 +46,7 @@ pub(crate) fn launches(
     resident_threads: usize,
     most_states: usize,
 ) -> Vec<Launch> {
-    let Stage { program, bindings } = stage;
+    let (Stage { program, bindings }, threads) = (stage, form.block.threads);
     let pieces = |axes: std::ops::Range<usize>| -> usize {
         axes.map(|axis| form.pieces(axis, bindings.extents[axis])).product()
     };
@@ -56,7 +56,7 @@ pub(crate) fn launches(
     }
     if !has_folds(program) {
         let steps = if form.counters.is_some() { TURNS } else { 1 };
-        return vec![cut(rows, packets, THREADS, THREADS * form.unroll * steps)];
+        return vec![cut(form, rows, packets, threads, threads * form.unroll * steps)];
     }
 
     let wanted_threads = resident_threads * WAVES;
@@ -72,7 +72,7 @@ pub(crate) fn launches(
     if program.sweeps.len() > 1 {
         splits = 1;
     }
-    let first = cut(rows, packets, group, packets.div_ceil(splits).next_multiple_of(step));
+    let first = cut(form, rows, packets, group, packets.div_ceil(splits).next_multiple_of(step));
 
     match (has_scan(program), first.splits) {
         (true, 1) => vec![Launch { scans: true, ..first }],
@@ -80,13 +80,13 @@ pub(crate) fn launches(
         (false, 1) => vec![first],
         (false, partials) => {
             let group = self::group(form, rows, partials, resident_threads);
-            vec![first, Launch { packets: 0, partials, ..cut(rows, 1, group, 1) }]
+            vec![first, Launch { packets: 0, partials, ..cut(form, rows, 1, group, 1) }]
         }
     }
 }
 
-fn cut(rows: usize, packets: usize, group: usize, chunk: usize) -> Launch {
-    let (row_blocks, splits) = (rows.div_ceil(THREADS / group), packets.div_ceil(chunk));
+fn cut(form: &Form, rows: usize, packets: usize, group: usize, chunk: usize) -> Launch {
+    let (row_blocks, splits) = (rows.div_ceil(form.block.threads / group), packets.div_ceil(chunk));
     Launch {
         works: row_blocks * splits,
         group,
@@ -100,17 +100,18 @@ fn cut(rows: usize, packets: usize, group: usize, chunk: usize) -> Launch {
     }
 }
 
-/// The fewest threads to a row that keep a warp's accesses together and the device full: each
+/// The fewest threads to a row that keep neighbours' accesses together and the device full: each
 /// doubling costs every thread another exchange.
 fn group(form: &Form, rows: usize, packets: usize, resident_threads: usize) -> usize {
-    let useful = packets.div_ceil(form.unroll).next_power_of_two().min(THREADS);
+    let threads = form.block.threads;
+    let useful = packets.div_ceil(form.unroll).next_power_of_two().min(threads);
     let (least, most) = if form.across {
-        let least = THREADS / rows.next_power_of_two().min(THREADS);
-        (least, least.max(useful.min(THREADS / WARP)))
+        let least = threads / rows.next_power_of_two().min(threads);
+        (least, least.max(useful.min(threads / NEIGHBOURS)))
     } else {
         // Long rows get more, so that a block's share of the work stays small.
         let long = (packets / (TURNS * form.unroll)).next_power_of_two();
-        (useful.min(WARP.max(long)), useful)
+        (useful.min(NEIGHBOURS.max(long)), useful)
     };
     resident_threads.div_ceil(rows).next_power_of_two().clamp(least, most)
 }

@@ -76,8 +76,7 @@ impl<'a> Product<'a> {
             self.factors.iter().map(|factor| factor.storage.clone()).collect();
         sources.dedup_by(|a, b| Arc::ptr_eq(a, b));
         let operands = Operand::list(&sources, targets);
-        place::run(&sources, self.size().0, request, |chosen| {
-            let tier = if chosen.backend.has_gemm() { chosen } else { Tier::host() };
+        place::run(&sources, self.size().0, request, |tier| {
             let nest = self.nest(sources.len(), tier);
             pipeline::run(self, &nest, &operands, tier, request)
         })

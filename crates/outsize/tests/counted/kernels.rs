@@ -20,7 +20,7 @@ fn assert_few_kernels(what: &str, round: impl Fn(usize) -> Result<()>) {
         outcome?;
         let kernels = match device.id {
             Device::Cpu => {
-                stages.iter().map(outsize_gpu::kernel_source).collect::<HashSet<_>>().len()
+                stages.iter().map(outsize_gpu::testing::kernel_source).collect::<HashSet<_>>().len()
             }
             _ => made() - before,
         };

@@ -25,7 +25,11 @@ typedef uint4 bytes16;
 #define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
 #define FUNCTION static __device__ __forceinline__
 #define BUFFER(type) type* __restrict__
+#define GLOBAL /* Marks a pointer into a buffer. */
 #define SHARED __shared__
+#define IN_SHARED /* Marks a pointer into shared memory. */
+/* Shared memory that is sized at the launch needs both: after the parameters, and in the body. */
+#define SHARED_PARAMETER(type, name)
 #define SHARED_AT_LAUNCH(type, name) extern __shared__ type name[]
 #define UNROLL _Pragma("unroll")
 #define UNROLL_4 _Pragma("unroll 4")
@@ -37,7 +41,8 @@ typedef uint4 bytes16;
 #define WARP 32
 #define BARRIER __syncthreads()
 #define SHUFFLE_XOR(word, distance) __shfl_xor_sync(0xffffffffu, word, distance)
-#define ATOMIC_ADD atomicAdd
+#define ATOMIC_ADD_32 atomicAdd
+#define ATOMIC_ADD_64 atomicAdd
 
 #define MUL_HIGH_32 __umulhi
 #define MUL_HIGH_64 __umul64hi

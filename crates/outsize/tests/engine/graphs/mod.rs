@@ -145,7 +145,7 @@ fn nvrtc_compiles_every_function_on_every_dtype() {
 
 /// Compiles for a GPU the stages that these graphs run on the CPU.
 fn compile_all(seeds: Range<u64>, graph: fn(u64) -> Graph) {
-    if let Err(why) = outsize_gpu::compile("", 90) {
+    if let Err(why) = outsize_gpu::testing::compile("", 90) {
         let is_required = env::var_os("OUTSIZE_TEST_REQUIRE_NVRTC").is_some_and(|set| set == "1");
         assert!(!is_required, "OUTSIZE_TEST_REQUIRE_NVRTC is set, but {why}");
         return note(format!("skipped: compiling CUDA kernels without a GPU: {why}"));
@@ -155,9 +155,9 @@ fn compile_all(seeds: Range<u64>, graph: fn(u64) -> Graph) {
         check_all(seeds, graph, |graph| {
             let _in_force = Config::new().device(Device::Cpu).apply().unwrap();
             let (_, stages) = graph.run(Device::Cpu)?;
-            let sources = stages.iter().map(outsize_gpu::kernel_source);
+            let sources = stages.iter().map(outsize_gpu::testing::kernel_source);
             let mut fresh = sources.filter(|text| compiled.lock().unwrap().insert(text.clone()));
-            fresh.try_for_each(|source| match outsize_gpu::compile(&source, 90) {
+            fresh.try_for_each(|source| match outsize_gpu::testing::compile(&source, 90) {
                 Ok(code) if code.is_empty() => Err("NVRTC gave no code".into()),
                 outcome => outcome.map(drop).map_err(|why| why.to_string()),
             })

@@ -1,8 +1,8 @@
 //! The value of each kernel parameter.
 
-use outsize_core::{Buffer, Literal, Result, Stage};
+use outsize_core::{Literal, Stage};
 
-use super::memory::address;
+use super::Allocation;
 use crate::codegen::{Parameter, Quantity};
 use crate::plan::{Divisor, Form, Launch};
 
@@ -12,33 +12,37 @@ pub(super) struct Arguments<'a> {
     pub form: &'a Form,
     pub launch: Launch,
     pub copies: usize,
-    pub sources: &'a [&'a Buffer],
-    pub targets: &'a [&'a mut Buffer],
-    pub partials: &'a [Buffer],
+    pub sources: &'a [&'a Allocation],
+    pub targets: &'a [&'a Allocation],
+    pub partials: &'a [Allocation],
 }
 
 impl Arguments<'_> {
-    pub fn value(&self, parameter: Parameter) -> Result<Literal> {
+    pub fn values(&self, parameters: &[Parameter]) -> Vec<Literal> {
+        parameters.iter().map(|&parameter| self.value(parameter)).collect()
+    }
+
+    fn value(&self, parameter: Parameter) -> Literal {
         let divisor = |quantity| Divisor::new(self.number(quantity) as usize, self.form.index_bits);
         let index = |number: i64| match self.form.index_bits {
             32 => Literal::new(number as i32),
             _ => Literal::new(number),
         };
-        Ok(match parameter {
-            Parameter::Source(slot, _) => Literal::new(address(self.sources[slot])?),
-            Parameter::Target(output) => Literal::new(address(self.targets[output])?),
-            Parameter::Partials(fold) => Literal::new(address(&self.partials[fold])?),
+        match parameter {
+            Parameter::Source(slot, _) => Literal::new(self.sources[slot].handle),
+            Parameter::Target(output) => Literal::new(self.targets[output].handle),
+            Parameter::Partials(fold) => Literal::new(self.partials[fold].handle),
             Parameter::SourceLen(slot, dtype) => {
-                Literal::new((self.sources[slot].size() / dtype.itemsize()) as u64)
+                Literal::new((self.sources[slot].size / dtype.itemsize()) as u64)
             }
             Parameter::Bins(output) => {
-                Literal::new((self.targets[output].size() / size_of::<i64>()) as u64)
+                Literal::new((self.targets[output].size / size_of::<i64>()) as u64)
             }
             Parameter::Scalar(slot, _) => self.stage.bindings.scalars[slot],
             Parameter::Number(quantity) => index(self.number(quantity)),
             Parameter::Magic(quantity) => index(divisor(quantity).magic as i64),
             Parameter::Shift(quantity) => index(divisor(quantity).shift.into()),
-        })
+        }
     }
 
     fn number(&self, quantity: Quantity) -> i64 {

@@ -1,0 +1,123 @@
+//! Finds a kernel in memory, on disk, or by compiling it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use outsize_core::counters::{self, KERNELS_COMPILED, KERNELS_LOADED};
+use outsize_core::stage::Program;
+use outsize_core::{Gemm, GpuLimits, Result, Stage};
+
+use super::{Api, Function};
+use crate::cache::Cache;
+use crate::codegen::{self, Dialect, Parameter, Source};
+use crate::plan::{BlockLimits, Form, GemmForm};
+
+const CACHE: Cache = Cache::named("kernels-v1");
+
+pub(super) struct Kernel {
+    pub function: Function,
+    /// See [`Source`].
+    pub parameters: Vec<Parameter>,
+    pub overflow: Vec<Parameter>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Stage(Program, Form),
+    Gemm(GemmForm),
+}
+
+/// The kernels of one GPU.
+pub(super) struct Kernels {
+    api: &'static dyn Api,
+    dialect: Dialect,
+    block: BlockLimits,
+    parameter_bytes: usize,
+    loaded: Mutex<HashMap<Key, Arc<Kernel>>>,
+}
+
+impl Kernels {
+    pub fn new(api: &'static dyn Api, dialect: Dialect, limits: &GpuLimits) -> Self {
+        let block = BlockLimits::new(limits.threads_per_block, limits.shared_memory_per_block);
+        let (parameter_bytes, loaded) = (limits.parameter_bytes, Mutex::default());
+        Self { api, dialect, block, parameter_bytes, loaded }
+    }
+
+    /// For a stage whose table of counts, if it has one, has `bins` entries.
+    pub fn for_stage(&self, stage: &Stage, bins: usize) -> Result<(Form, Arc<Kernel>)> {
+        self.fitted(|block| {
+            let form = Form::choose(stage, bins, block);
+            (Key::Stage(stage.program.clone(), form.clone()), form)
+        })
+    }
+
+    pub fn for_gemm(&self, gemm: &Gemm<'_>) -> Result<(GemmForm, Arc<Kernel>)> {
+        self.fitted(|block| {
+            let orders = [gemm.a.column_major, gemm.b.column_major];
+            let form = GemmForm::new(gemm.dtype, [gemm.m, gemm.n], orders, block);
+            (Key::Gemm(form), form)
+        })
+    }
+
+    pub fn is_compiled(&self, stage: &Stage) -> bool {
+        let key = Key::Stage(stage.program.clone(), Form::choose(stage, 1, self.block));
+        let is_loaded = self.loaded().contains_key(&key);
+        is_loaded || CACHE.has(&self.cache_key(&self.source(&key).text))
+    }
+
+    /// The kernel for the largest block that it can be launched with.
+    fn fitted<F>(&self, choose: impl Fn(BlockLimits) -> (Key, F)) -> Result<(F, Arc<Kernel>)> {
+        let mut block = self.block;
+        loop {
+            let (key, form) = choose(block);
+            let kernel = self.get(key)?;
+            if block.threads <= kernel.function.most_threads.max(1) {
+                return Ok((form, kernel));
+            }
+            block.threads /= 2;
+        }
+    }
+
+    fn loaded(&self) -> MutexGuard<'_, HashMap<Key, Arc<Kernel>>> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn get(&self, key: Key) -> Result<Arc<Kernel>> {
+        if let Some(kernel) = self.loaded().get(&key) {
+            return Ok(kernel.clone());
+        }
+        // Unlocked, so that other threads can launch and compile meanwhile.
+        let (begun, Source { text, parameters, overflow }) = (Instant::now(), self.source(&key));
+        let kernel = Kernel { function: self.function(&text)?, parameters, overflow };
+        counters::note_compiling(begun.elapsed());
+        Ok(self.loaded().entry(key).or_insert(Arc::new(kernel)).clone())
+    }
+
+    fn source(&self, key: &Key) -> Source {
+        match key {
+            Key::Stage(program, form) => {
+                codegen::generate(program, form, self.dialect, self.parameter_bytes)
+            }
+            Key::Gemm(form) => {
+                Source { text: codegen::gemm(form, self.dialect), ..Source::default() }
+            }
+        }
+    }
+
+    fn cache_key(&self, source: &str) -> String {
+        format!("{}\n{source}", self.api.compiler())
+    }
+
+    fn function(&self, source: &str) -> Result<Function> {
+        let key = self.cache_key(source);
+        if let Some(function) = CACHE.read(&key).and_then(|binary| self.api.load(&binary).ok()) {
+            KERNELS_LOADED.add(1);
+            return Ok(function);
+        }
+        let (function, binary) = self.api.compile(source)?;
+        KERNELS_COMPILED.add(1);
+        binary.inspect(|binary| CACHE.write(&key, binary));
+        Ok(function)
+    }
+}

@@ -1,0 +1,103 @@
+//! Finds the OpenCL drivers.
+#![allow(unsafe_code)]
+
+use std::env;
+use std::ffi::{c_char, c_void};
+use std::ptr::null;
+
+use libloading::Library;
+
+use super::calls::{Answer, Calls, Handle, Status, listed};
+
+const LOADERS: &[&str] = if cfg!(windows) {
+    &["OpenCL.dll"]
+} else if cfg!(target_os = "macos") {
+    &["/System/Library/Frameworks/OpenCL.framework/OpenCL"]
+} else {
+    &["libOpenCL.so.1", "libOpenCL.so"]
+};
+/// It comes with NVIDIA's driver, but a container seldom has a loader or the file that names it.
+const NVIDIA_DRIVER: &str = "libnvidia-opencl.so.1";
+const PLATFORM_NAME: u32 = 0x0902;
+
+type ListPlatforms = unsafe extern "system" fn(u32, *mut Handle, *mut u32) -> Status;
+
+/// One driver.
+#[derive(Clone, Copy)]
+pub(crate) struct Platform {
+    pub handle: Handle,
+    pub(super) calls: Calls,
+}
+
+impl Platform {
+    pub fn name(&self) -> String {
+        // SAFETY: the handle is the driver's, and an answer is given as much room as it asks for.
+        Answer::to(|room, to, len| unsafe {
+            (self.calls.platform_info)(self.handle, PLATFORM_NAME, room, to, len)
+        })
+        .text()
+    }
+}
+
+pub(super) fn all() -> Vec<Platform> {
+    let mut platforms = LOADERS.iter().find_map(|name| through_loader(name)).unwrap_or_default();
+    // Whoever sets this has chosen the drivers.
+    if env::var_os("OCL_ICD_VENDORS").is_none()
+        && !platforms.iter().any(|platform| platform.name().contains("NVIDIA"))
+    {
+        platforms.extend(without_loader(NVIDIA_DRIVER).unwrap_or_default());
+    }
+    platforms
+}
+
+fn open(name: &str) -> Option<&'static Library> {
+    // SAFETY: the initialisers of OpenCL's libraries have no preconditions.
+    Some(Box::leak(Box::new(unsafe { Library::new(name) }.ok()?)))
+}
+
+fn through_loader(name: &str) -> Option<Vec<Platform>> {
+    let loader = open(name)?;
+    // SAFETY: each name is that of the call in cl.h, and the library stays loaded.
+    unsafe {
+        let calls = Calls::load(|name, _| loader.get(name).map_or(null(), |symbol| *symbol))?;
+        let list: ListPlatforms = *loader.get("clGetPlatformIDs").ok()?;
+        let handles = listed(|room, to, count| list(room, to, count));
+        Some(handles.into_iter().map(|handle| Platform { handle, calls }).collect())
+    }
+}
+
+/// Does a loader's work, as the extension `cl_khr_icd` lays it down.
+fn without_loader(driver: &str) -> Option<Vec<Platform>> {
+    type Find = unsafe extern "system" fn(*const c_char) -> Option<ListPlatforms>;
+    // SAFETY: these are the extension's types. A platform begins with the address of its table of
+    // calls, and the library stays loaded.
+    unsafe {
+        let find: Find = *open(driver)?.get("clGetExtensionFunctionAddress").ok()?;
+        let list = find(c"clIcdGetPlatformIDsKHR".as_ptr())?;
+        let platform = |handle: Handle| {
+            let table = *(handle as *const *const *const c_void);
+            Some(Platform { handle, calls: Calls::load(|_, slot| *table.add(slot))? })
+        };
+        listed(|room, to, count| list(room, to, count)).into_iter().map(platform).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::opencl::{Card, start};
+
+    #[test]
+    fn a_driver_works_without_a_loader() {
+        let Some(platforms) = without_loader("libpocl.so.2") else {
+            assert!(env::var_os("OUTSIZE_TEST_REQUIRE").is_none(), "PoCL is required");
+            return eprintln!("skipped: OpenCL without a loader, since PoCL is not installed");
+        };
+        assert_eq!(platforms[0].name(), "Portable Computing Language");
+        let gpu = start(Box::leak(Box::new(Card::all_of(platforms[0]).remove(0)))).unwrap();
+        let gpu: &dyn outsize_core::Backend = &gpu;
+        let mut buffer = gpu.allocate(1 << 20).unwrap();
+        gpu.upload(&mut buffer, 0..1 << 20, &|_, bytes| Ok(bytes.fill(7))).unwrap();
+        gpu.download(&buffer, 5..9, &|_, bytes| Ok(assert_eq!(bytes, [7; 4]))).unwrap();
+    }
+}
