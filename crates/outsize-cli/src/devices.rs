@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use outsize::DeviceInfo;
+use outsize::{Config, Device, DeviceInfo, HealthCheck};
 use outsize_core::ByteSize;
 use serde_json::{Value, json};
 
@@ -14,25 +14,86 @@ pub struct Devices {
     /// Print a JSON list, with one object for each device
     #[arg(long)]
     json: bool,
+
+    /// Test each device, or the named one, with memory patterns and jobs whose answers are known
+    #[arg(long)]
+    test: bool,
 }
 
 impl Devices {
-    pub fn run(self) -> Result<(), Failure> {
-        let devices = outsize::devices();
-        process::print(|out| {
-            if self.json {
-                writeln!(out, "{:#}", devices.iter().map(to_json).collect::<Value>())
-            } else {
-                devices.iter().try_for_each(|device| describe(out, device))
+    pub fn run(self, config: &Config) -> Result<(), Failure> {
+        // Otherwise no setting applies, so that a device that is named and unusable is explained.
+        let settings = self.test.then(|| config.apply()).transpose()?;
+        let named = settings.as_ref().map_or(Device::Auto, |settings| settings.device());
+        let (mut reports, mut faulty) = (Vec::new(), Vec::new());
+        for device in
+            outsize::devices().iter().filter(|one| [one.id, Device::Auto].contains(&named))
+        {
+            let mut report = to_json(device);
+            if !self.json {
+                process::print(|out| describe(out, device))?;
             }
-        })
+            if self.test && device.problem.is_none() {
+                let checks = outsize::test_device(device.id).map_err(|why| why.to_string());
+                if !checks.as_ref().is_ok_and(|checks| checks.iter().all(|one| one.fault.is_none()))
+                {
+                    faulty.push(device.id.to_string());
+                }
+                report["tests"] = outcomes(&checks)
+                    .map(|(name, fault)| json!({"name": name, "fault": fault}))
+                    .collect();
+                if !self.json {
+                    process::print(|out| list_checks(out, device, &checks))?;
+                }
+            }
+            reports.push(report);
+        }
+        if self.json {
+            process::print(|out| writeln!(out, "{:#}", json!(reports)))?;
+        }
+        match faulty.is_empty() {
+            true => Ok(()),
+            false => Err(Failure::new(format!("{} failed a test", faulty.join(" and ")))),
+        }
     }
+}
+
+/// The checks of a device, or why they could not be made.
+type Checks = Result<Vec<HealthCheck>, String>;
+
+/// The name of each test, and its fault.
+fn outcomes(checks: &Checks) -> impl Iterator<Item = (&str, Option<&str>)> {
+    let made = checks.iter().flatten().map(|check| (&*check.name, check.fault.as_deref()));
+    made.chain(checks.as_ref().err().map(|why| ("starting the tests", Some(&**why))))
+}
+
+fn list_checks(out: &mut dyn Write, device: &DeviceInfo, checks: &Checks) -> io::Result<()> {
+    for (name, fault) in outcomes(checks) {
+        match fault {
+            Some(fault) => writeln!(out, "  FAILED  {name}: {fault}")?,
+            None => writeln!(out, "  passed  {name}")?,
+        }
+    }
+    if device.has_watchdog == Some(true) {
+        writeln!(
+            out,
+            "  The watchdog ends any launch that lasts a few seconds. outsize keeps its own shorter, \
+             but another program that fails only on large inputs may be meeting it."
+        )?;
+    }
+    Ok(())
 }
 
 fn describe(out: &mut dyn Write, device: &DeviceInfo) -> io::Result<()> {
     writeln!(out, "{}  {}", device.id, device.name)?;
     let mut row = |label: &str, value: String| writeln!(out, "  {label:<27} {value}");
-    let is_cpu = device.id == outsize::Device::Cpu;
+    let is_cpu = device.id == Device::Cpu;
+    if let Some(twin) = device.same_as {
+        row("the same GPU as", twin.to_string())?;
+    }
+    if !is_cpu && !device.is_gpu {
+        row("kind", "not a GPU, so auto never chooses it".into())?;
+    }
     if device.memory > 0 {
         row("memory", ByteSize(device.memory).to_string())?;
     }
@@ -45,10 +106,25 @@ fn describe(out: &mut dyn Write, device: &DeviceInfo) -> io::Result<()> {
             row("compute capability", format!("{major}.{minor}"))?;
         }
         row("threads per block", limits.threads_per_block.to_string())?;
-        row("threads per multiprocessor", limits.threads_per_multiprocessor.to_string())?;
         row("largest block", extents(limits.block))?;
-        row("largest grid", extents(limits.grid))?;
+        // OpenCL does not tell these.
+        if limits.compute_capability.is_some() {
+            row("largest grid", extents(limits.grid))?;
+            row("threads per multiprocessor", limits.threads_per_multiprocessor.to_string())?;
+        }
         row("shared memory per block", ByteSize(limits.shared_memory_per_block).to_string())?;
+        if limits.largest_allocation < device.memory {
+            row("largest allocation", ByteSize(limits.largest_allocation).to_string())?;
+        }
+        let needs =
+            [(limits.has_float64, "float64"), (limits.has_exact_division, "float32 division")];
+        for (_, work) in needs.into_iter().filter(|(is_met, _)| !is_met) {
+            row("left to the CPU", work.into())?;
+        }
+    }
+    if device.is_gpu && device.problem.is_none() {
+        let state = device.has_watchdog.map(|is_on| if is_on { "on" } else { "off" });
+        row("watchdog", state.unwrap_or("the driver does not say").into())?;
     }
     if !device.driver.is_empty() {
         row(if is_cpu { "instructions" } else { "driver" }, device.driver.clone())?;
@@ -70,14 +146,22 @@ fn to_json(device: &DeviceInfo) -> Value {
             "block": limits.block,
             "grid": limits.grid,
             "shared_memory_per_block": limits.shared_memory_per_block,
+            "largest_allocation": limits.largest_allocation,
+            "shares_memory": limits.shares_memory,
+            "has_float64": limits.has_float64,
+            "has_exact_division": limits.has_exact_division,
+            "has_atomics_64": limits.has_atomics_64,
         })),
+        "is_gpu": device.is_gpu,
+        "same_as": device.same_as.map(|twin| twin.to_string()),
+        "has_watchdog": device.has_watchdog,
         "problem": device.problem,
     })
 }
 
 #[cfg(test)]
 mod tests {
-    use outsize::{Device, GpuLimits};
+    use outsize::GpuLimits;
 
     use super::*;
 
@@ -95,5 +179,21 @@ mod tests {
             assert!(text.contains(part), "{part} in {text}");
         }
         assert_eq!(to_json(&gpu)["limits"]["compute_capability"], json!([9, 0]));
+    }
+
+    #[test]
+    fn a_watchdog_and_a_failure_to_start_are_told() {
+        let mut gpu = DeviceInfo::new(Device::OpenCl(0), "GTX".into());
+        (gpu.has_watchdog, gpu.same_as) = (Some(true), Some(Device::Cuda(0)));
+
+        let mut text = Vec::new();
+        describe(&mut text, &gpu).unwrap();
+        list_checks(&mut text, &gpu, &Err("it is full".into())).unwrap();
+        let text = String::from_utf8(text).unwrap();
+        for part in
+            [" cuda:0\n", " on\n", "FAILED  starting the tests: it is full", "watchdog ends"]
+        {
+            assert!(text.contains(part), "{part} in {text}");
+        }
     }
 }

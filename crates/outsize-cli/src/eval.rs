@@ -12,8 +12,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::interpreter::Interpreter;
 use crate::outcome::Outcome;
 use crate::process::{self, Failure};
-use crate::syntax;
 use crate::value::Value;
+use crate::{explanation, syntax};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,6 +41,10 @@ pub struct Eval {
     /// Print the shape, the dtype and every element as JSON
     #[arg(long)]
     json: bool,
+
+    /// Say how the result would be computed, where and why, and do not compute it
+    #[arg(long)]
+    explain: bool,
 }
 
 impl Eval {
@@ -64,7 +68,7 @@ impl Eval {
         let variables = variables.collect::<Result<HashMap<_, _>, Failure>>()?;
         let value = Interpreter::new(variables).run(earlier, last).map_err(explain)?;
         let outcome = Outcome::of(&value).map_err(|mistake| explain(mistake.at(last.span())))?;
-        self.deliver(&outcome)
+        if self.explain { self.explain(&outcome) } else { self.deliver(&outcome) }
     }
 
     fn source(&self) -> Result<String, Failure> {
@@ -88,6 +92,14 @@ impl Eval {
             bindings.push(binding);
         }
         Ok(bindings)
+    }
+
+    fn explain(&self, outcome: &Outcome) -> Result<(), Failure> {
+        let explanation = match self.output {
+            Some(_) => outsize::explain_save(&outcome.single()?)?,
+            None => outsize::explain(outcome.arrays())?,
+        };
+        explanation::print(&explanation, outsize::stats().stages, self.json)
     }
 
     fn deliver(&self, outcome: &Outcome) -> Result<(), Failure> {

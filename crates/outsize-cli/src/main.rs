@@ -6,6 +6,7 @@ mod builtins;
 mod devices;
 mod diagnostic;
 mod eval;
+mod explanation;
 mod interpreter;
 mod json;
 mod number;
@@ -52,8 +53,7 @@ impl Cli {
         match self.command {
             Command::Eval(eval) => eval.run(&progress::shown(config)),
             Command::Bench(bench) => bench.run(&config),
-            // No setting applies, so that it can explain a device that is named and unusable.
-            Command::Devices(devices) => devices.run(),
+            Command::Devices(devices) => devices.run(&config),
         }
     }
 }

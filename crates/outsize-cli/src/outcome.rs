@@ -59,7 +59,7 @@ impl Outcome {
         self.json()
     }
 
-    fn arrays(&self) -> Vec<&Array> {
+    pub fn arrays(&self) -> Vec<&Array> {
         match self {
             Self::Array(array) => vec![array],
             Self::Tuple(items) => items.iter().flat_map(Self::arrays).collect(),

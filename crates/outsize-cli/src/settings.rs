@@ -8,7 +8,7 @@ use outsize_core::ByteSize;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
 pub struct Settings {
-    /// Where to compute: auto, cpu, cuda or cuda:N [default: OUTSIZE_DEVICE, or auto]
+    /// Where to compute: auto, cpu, cuda[:N] or opencl[:N] [default: OUTSIZE_DEVICE, or auto]
     #[arg(long, global = true)]
     device: Option<Device>,
 

@@ -117,6 +117,8 @@ pub struct GpuLimits {
     pub parameter_bytes: usize,
     /// Bytes of one buffer. A larger array is kept in several.
     pub largest_allocation: usize,
+    /// Whether its memory is the host's RAM, as that of an integrated GPU is.
+    pub shares_memory: bool,
     /// Whether it has float64. If not, work that needs it runs on the CPU.
     pub has_float64: bool,
     /// Whether its float32 division and square root are correctly rounded. If not, likewise.

@@ -21,6 +21,12 @@ impl Layout {
         Self { offset: 0, strides }
     }
 
+    /// How many positions it visits, if no two axes lead to the same one.
+    pub fn reach(&self, extents: &[usize]) -> f64 {
+        let moving = extents.iter().zip(&self.strides).filter(|(_, stride)| **stride != 0);
+        moving.map(|(&extent, _)| extent as f64).product()
+    }
+
     /// The lowest and highest positions reached over `extents`, none of which is zero.
     pub fn span(&self, extents: &[usize]) -> RangeInclusive<isize> {
         let (mut low, mut high) = (self.offset, self.offset);

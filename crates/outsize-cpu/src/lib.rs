@@ -25,6 +25,7 @@ use outsize_core::{
 pub use crate::memory::collect;
 pub use crate::platform::display_vendors;
 use crate::simd::Level;
+pub use crate::threads::available as threads;
 
 /// The host's backend. It starts no threads until a job is big enough to want them.
 pub fn backend() -> &'static dyn Backend {

@@ -132,7 +132,7 @@ impl Array {
                 "reading all of shape {shape} needs {needed} of RAM, but {free} is free; save it or take a slice"
             );
         }
-        run::storage(&self.node)?.to_vec()
+        run::delivery(&self.node)?.to_vec()
     }
 
     /// The value of an array with one element. `T` must be the array's dtype.

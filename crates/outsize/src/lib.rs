@@ -20,13 +20,16 @@
 mod array;
 mod config;
 mod devices;
+mod explain;
 mod file;
 mod fuse;
 mod graph;
+mod health;
 mod operand;
 mod ops;
 mod place;
 mod print;
+mod profile;
 mod progress;
 mod run;
 mod stats;
@@ -34,12 +37,15 @@ mod store;
 #[doc(hidden)]
 pub mod testing;
 mod tile;
+mod timing;
 mod weak_list;
 
 pub use array::{Array, eval};
 pub use config::{Config, ConfigGuard};
 pub use devices::devices;
+pub use explain::{Estimate, ExplainedStage, Explanation, explain, explain_save};
 pub use file::{load, save};
+pub use health::{HealthCheck, test_device};
 pub use operand::{Operand, Scalar};
 pub use ops::{Axes, Elementwise, Index, Rng, Running};
 pub use outsize_core::{
@@ -47,3 +53,4 @@ pub use outsize_core::{
 };
 pub use progress::{Progress, Rate};
 pub use stats::{Stats, stats};
+pub use timing::{Bound, Breakdown, Peaks, Timed, Timing, calibrate, timeit, timeit_for};

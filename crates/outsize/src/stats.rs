@@ -1,7 +1,5 @@
 //! Counters of the work done so far.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-
 use outsize_core::counters;
 
 use crate::store::Tier;
@@ -45,9 +43,7 @@ pub struct Stats {
 /// The counters now.
 pub fn stats() -> Stats {
     let gpu_launches = counters::GPU_LAUNCHES.get();
-    let most = |gauge: fn(&Tier) -> &AtomicUsize| {
-        Tier::gpus().iter().map(|gpu| gauge(gpu).load(SeqCst)).max().unwrap_or(0)
-    };
+    let most = |gauge: fn(&Tier) -> usize| Tier::gpus().into_iter().map(gauge).max().unwrap_or(0);
     Stats {
         stages: counters::STAGES.get(),
         tiles: counters::TILES.get(),
@@ -60,9 +56,9 @@ pub fn stats() -> Stats {
         bytes_downloaded: counters::BYTES_DOWNLOADED.get(),
         bytes_read: counters::BYTES_READ.get(),
         bytes_written: counters::BYTES_WRITTEN.get(),
-        host_bytes: Tier::host().held.load(SeqCst),
-        peak_host_bytes: Tier::host().peak.load(SeqCst),
-        device_bytes: most(|gpu| &gpu.held),
-        peak_device_bytes: most(|gpu| &gpu.peak),
+        host_bytes: Tier::host().held(),
+        peak_host_bytes: Tier::host().peak(),
+        device_bytes: most(Tier::held),
+        peak_device_bytes: most(Tier::peak),
     }
 }

@@ -1,10 +1,12 @@
 //! A window on the engine for this project's own tests. It may change in any release.
 
 use std::cell::RefCell;
-use std::sync::atomic::Ordering::SeqCst;
 
 use outsize_core::{Backend, Stage};
 
+pub use crate::place::Hardware;
+use crate::place::{Machine, SUPPLIED};
+pub use crate::profile::{Profile, Rates};
 use crate::store::Tier;
 
 thread_local! {
@@ -25,9 +27,15 @@ pub fn install(backend: &'static dyn Backend) {
 
 /// Starts the peaks of [`stats`](crate::stats) afresh from what is held now.
 pub fn reset_peaks() {
-    for tier in Tier::gpus().into_iter().chain([Tier::host()]) {
-        tier.peak.store(tier.held.load(SeqCst), SeqCst);
-    }
+    Tier::gpus().into_iter().chain([Tier::host()]).for_each(Tier::reset_peak);
+}
+
+/// Calls `body` as if this thread were a new process on other `hardware`.
+pub fn on_hardware<R>(hardware: &'static dyn Hardware, body: impl FnOnce() -> R) -> R {
+    let outer = SUPPLIED.replace(Some(Box::leak(Box::new(Machine::new(hardware)))));
+    let result = body();
+    SUPPLIED.set(outer);
+    result
 }
 
 pub(crate) fn note(stage: &Stage) {

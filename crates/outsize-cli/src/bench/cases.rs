@@ -8,6 +8,14 @@ pub enum Unit {
     Flops,
 }
 
+impl Unit {
+    /// The name of a rate in thousands of millions.
+    pub fn giga(self) -> &'static str {
+        if self == Self::Bytes { "GB/s" } else { "GFLOP/s" }
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct Case {
     pub name: &'static str,
     pub program: &'static str,

@@ -6,6 +6,8 @@ mod language;
 mod limits;
 mod mistakes;
 mod output;
+mod reports;
+mod trouble;
 
 use std::io::Write;
 use std::path::Path;

@@ -35,13 +35,15 @@ pub(super) struct Kernels {
     block: BlockLimits,
     parameter_bytes: usize,
     loaded: Mutex<HashMap<Key, Arc<Kernel>>>,
+    /// What the cache said when asked. Asking again would take longer than a small stage.
+    on_disk: Mutex<HashMap<Key, bool>>,
 }
 
 impl Kernels {
     pub fn new(api: &'static dyn Api, dialect: Dialect, limits: &GpuLimits) -> Self {
         let block = BlockLimits::new(limits.threads_per_block, limits.shared_memory_per_block);
-        let (parameter_bytes, loaded) = (limits.parameter_bytes, Mutex::default());
-        Self { api, dialect, block, parameter_bytes, loaded }
+        let (loaded, on_disk) = Default::default();
+        Self { api, dialect, block, parameter_bytes: limits.parameter_bytes, loaded, on_disk }
     }
 
     /// For a stage whose table of counts, if it has one, has `bins` entries.
@@ -62,8 +64,13 @@ impl Kernels {
 
     pub fn is_compiled(&self, stage: &Stage) -> bool {
         let key = Key::Stage(stage.program.clone(), Form::choose(stage, 1, self.block));
-        let is_loaded = self.loaded().contains_key(&key);
-        is_loaded || CACHE.has(&self.cache_key(&self.source(&key).text))
+        if self.loaded().contains_key(&key) {
+            return true;
+        }
+        let mut on_disk = self.on_disk.lock().unwrap_or_else(PoisonError::into_inner);
+        *on_disk
+            .entry(key)
+            .or_insert_with_key(|key| CACHE.has(&self.cache_key(&self.source(key).text)))
     }
 
     /// The kernel for the largest block that it can be launched with.

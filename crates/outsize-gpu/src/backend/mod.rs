@@ -13,8 +13,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use outsize_core::counters::{BYTES_DOWNLOADED, BYTES_UPLOADED, GPU_LAUNCHES};
 use outsize_core::{
-    Backend, Buffer, Device, DeviceInfo, Drain, Fill, Gemm, GpuLimits, Job, LaunchLimit,
-    Result, Stage,
+    Backend, Buffer, Device, DeviceInfo, Drain, Fill, Gemm, GpuLimits, Job, LaunchLimit, Result,
+    Stage,
 };
 
 use crate::codegen::Dialect;

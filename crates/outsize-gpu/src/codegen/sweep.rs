@@ -135,7 +135,9 @@ impl Writer<'_> {
         }
         let (bins, target) =
             (self.take(Parameter::Bins(output)), self.take(Parameter::Target(output)));
-        format!("\nif ((uint64){bin} < {bins}) ATOMIC_ADD_64((GLOBAL uint64*){target} + {bin}, (uint64)1);")
+        format!(
+            "\nif ((uint64){bin} < {bins}) ATOMIC_ADD_64((GLOBAL uint64*){target} + {bin}, (uint64)1);"
+        )
     }
 }
 

@@ -119,8 +119,10 @@ impl Writer<'_> {
             return singly;
         }
         let bytes = dtype.itemsize() * lanes;
-        let whole =
-            assign(format!("{packet}.whole"), format!("*(GLOBAL bytes{bytes}*)({buffer} + ({first}))"));
+        let whole = assign(
+            format!("{packet}.whole"),
+            format!("*(GLOBAL bytes{bytes}*)({buffer} + ({first}))"),
+        );
         format!("if ({filled} == {lanes}) {{ {whole} }} else {{ {singly} }}")
     }
 

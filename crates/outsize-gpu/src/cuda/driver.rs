@@ -128,6 +128,7 @@ impl Card {
         info.has_watchdog = Some(ask(Attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0);
         (limits.parameter_bytes, limits.largest_allocation) = (4096, info.memory);
         (limits.has_float64, limits.has_exact_division, limits.has_atomics_64) = (true, true, true);
+        limits.shares_memory = ask(Attribute::CU_DEVICE_ATTRIBUTE_INTEGRATED)? != 0;
         info.limits = Some(limits);
         Ok(Self {
             info,

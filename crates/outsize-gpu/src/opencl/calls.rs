@@ -113,7 +113,8 @@ impl Answer {
 
     /// As a list of numbers that each have so many bytes.
     pub fn numbers(&self, bytes: usize) -> impl Iterator<Item = usize> {
-        let number = |bytes: &[u8]| bytes.iter().rfold(0, |high, &low| high << 8 | usize::from(low));
+        let number =
+            |bytes: &[u8]| bytes.iter().rfold(0, |high, &low| high << 8 | usize::from(low));
         self.0.chunks(bytes).map(number)
     }
 

@@ -41,13 +41,15 @@ pub(crate) struct Card {
     pub platform: Platform,
     pub handle: Handle,
     pub address: Option<[u32; 3]>,
-    /// Whether its memory is the host's RAM.
-    pub shares_memory: bool,
     /// The fewest additions that one of its compute units is likely to make at once.
     pub lanes: usize,
 }
 
 impl Card {
+    pub fn shares_memory(&self) -> bool {
+        self.info.limits.as_ref().is_some_and(|limits| limits.shares_memory)
+    }
+
     pub(super) fn all_of(platform: Platform) -> Vec<Self> {
         // SAFETY: the handle is the driver's, and the list has the room that is stated.
         let handles = listed(|room, to, count| unsafe {
@@ -86,6 +88,7 @@ impl Card {
         limits.shared_memory_per_block = ask(LOCAL_MEMORY).number();
         limits.parameter_bytes = ask(PARAMETER_SIZE).number();
         limits.largest_allocation = ask(LARGEST_ALLOCATION).number();
+        limits.shares_memory = ask(SHARES_MEMORY).number() != 0;
         limits.has_float64 = has("cl_khr_fp64");
         limits.has_exact_division = ask(SINGLE_CONFIG).number() & EXACT_DIVISION != 0;
         limits.has_atomics_64 = has("cl_khr_int64_base_atomics");
@@ -109,6 +112,6 @@ impl Card {
             let parts: Vec<_> = answer.numbers(4).map(|part| part as u32).collect();
             parts.first_chunk().copied()
         });
-        Self { info, platform, handle, address, shares_memory: is_true(SHARES_MEMORY), lanes }
+        Self { info, platform, handle, address, lanes }
     }
 }

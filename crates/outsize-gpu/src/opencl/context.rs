@@ -68,7 +68,7 @@ impl Context {
 impl Api for Context {
     /// OpenCL does not say what is free. The host's arrays need their part of shared RAM.
     fn available(&self) -> usize {
-        self.card.info.memory / if self.card.shares_memory { 2 } else { 1 }
+        self.card.info.memory / if self.card.shares_memory() { 2 } else { 1 }
     }
 
     fn allocate(&self, bytes: usize, budget: usize) -> Result<u64> {

@@ -44,7 +44,10 @@ impl Context {
         let (id, largest) = (self.card.info.id, self.largest_allocation());
         if size > largest {
             let [size, largest] = [size, largest].map(ByteSize);
-            bail!(Capacity, "this job needs a buffer of {size}, but the largest on {id} is {largest}");
+            bail!(
+                Capacity,
+                "this job needs a buffer of {size}, but the largest on {id} is {largest}"
+            );
         }
         let (capacity, mut pool) = (self.capacity(size), self.pool());
         let fitting = pool.spare.iter().rposition(|&(_, spare)| spare == capacity);

@@ -21,7 +21,7 @@ use context::Context;
 /// Every device of every platform, GPUs first.
 static CARDS: LazyLock<Vec<Card>> = LazyLock::new(|| {
     let mut cards: Vec<_> = platform::all().into_iter().flat_map(Card::all_of).collect();
-    cards.sort_by_key(|card| (!card.info.is_gpu, card.shares_memory));
+    cards.sort_by_key(|card| (!card.info.is_gpu, card.shares_memory()));
     (0..).zip(&mut cards).for_each(|(ordinal, card)| card.info.id = Device::OpenCl(ordinal));
     cards
 });
@@ -43,7 +43,9 @@ pub(crate) fn card(ordinal: usize) -> Result<&'static Card> {
             "no OpenCL driver shows a device; install your GPU's (such as ROCm, Mesa's Rusticl or \
              Intel's compute runtime) and an OpenCL loader (ocl-icd), and check with clinfo"
         ),
-        (None, count) => bail!(Device, "this machine has {count} OpenCL device(s), numbered from 0"),
+        (None, count) => {
+            bail!(Device, "this machine has {count} OpenCL device(s), numbered from 0")
+        }
     }
 }
 

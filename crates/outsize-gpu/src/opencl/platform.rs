@@ -97,7 +97,17 @@ mod tests {
         let gpu = start(Box::leak(Box::new(Card::all_of(platforms[0]).remove(0)))).unwrap();
         let gpu: &dyn outsize_core::Backend = &gpu;
         let mut buffer = gpu.allocate(1 << 20).unwrap();
-        gpu.upload(&mut buffer, 0..1 << 20, &|_, bytes| Ok(bytes.fill(7))).unwrap();
-        gpu.download(&buffer, 5..9, &|_, bytes| Ok(assert_eq!(bytes, [7; 4]))).unwrap();
+        let fill = |_, bytes: &mut [u8]| {
+            bytes.fill(7);
+            Ok(())
+        };
+        gpu.upload(&mut buffer, 0..1 << 20, &fill).unwrap();
+        let found = std::sync::OnceLock::new();
+        let drain = |_, bytes: &[u8]| {
+            found.get_or_init(|| bytes.to_vec());
+            Ok(())
+        };
+        gpu.download(&buffer, 5..9, &drain).unwrap();
+        assert_eq!(found.into_inner(), Some(vec![7; 4]));
     }
 }

@@ -10,7 +10,7 @@ use outsize_core::{Layout, Literal, Op, View};
 
 use super::policy::{self, Policy};
 use super::space::Space;
-use super::{FEW_PARTS, MAX_ARGUMENTS};
+use super::{FEW_PARTS, MAX_ARGUMENTS, Need, Needs, Refusal};
 use crate::graph::{Node, Operation, Recipe, State};
 use crate::store::Storage;
 
@@ -41,8 +41,7 @@ pub(super) struct Lowering {
     pub sources: Vec<Arc<Storage>>,
     /// The nodes computed here. Holding their recipes keeps the addresses below unique.
     pub inlined: Vec<(Arc<Node>, Arc<Recipe>)>,
-    /// Nodes to store before trying again.
-    pub needs: Vec<Arc<Node>>,
+    pub needs: Needs,
     /// A space in which the first reduction that did not fit would have.
     pub better_space: Option<Space>,
     pub takes_reductions: bool,
@@ -116,12 +115,13 @@ impl Lowering {
         if (is_repeated && self.is_full())
             || ((is_repeated || is_recomputed) && self.may_store(node))
         {
-            return self.need(node);
+            return self
+                .need(node, if is_repeated { Refusal::ManyViews } else { Refusal::Recomputed });
         }
         let value = self.compute(node, recipe, site);
         let is_too_deep = policy::is_too_deep(self.builder.sweeps_needed(value));
         if is_too_deep && !self.space.is_per_row(&site.at) && self.may_store(node) {
-            return self.need(node);
+            return self.need(node, Refusal::ManySweeps);
         }
         value
     }
@@ -136,8 +136,8 @@ impl Lowering {
     }
 
     /// Voids the stage, and returns a stand-in so that lowering can go on to find other needs.
-    fn need(&mut self, node: &Arc<Node>) -> Value {
-        self.needs.push(node.clone());
+    fn need(&mut self, node: &Arc<Node>, why: Refusal) -> Value {
+        self.needs.push(Need { node: node.clone(), why });
         self.builder.constant(Literal::new(false).astype(node.dtype))
     }
 
@@ -149,7 +149,12 @@ impl Lowering {
     }
 
     fn compute(&mut self, node: &Arc<Node>, recipe: &Arc<Recipe>, site: &Site) -> Value {
+        let value = self.apply(node, recipe, site);
         self.inlined.push((node.clone(), recipe.clone()));
+        value
+    }
+
+    fn apply(&mut self, node: &Arc<Node>, recipe: &Recipe, site: &Site) -> Value {
         let inputs = recipe.inputs.as_slice();
         match &recipe.operation {
             Operation::Const(literal) => self.builder.scalar(*literal),
@@ -168,7 +173,9 @@ impl Lowering {
             }
             Operation::Gather => {
                 let index = self.value(&inputs[1], site);
-                let Some(table) = inputs[0].storage() else { return self.need(&inputs[0]) };
+                let Some(table) = inputs[0].storage() else {
+                    return self.need(&inputs[0], Refusal::Table);
+                };
                 let source = self.source(table);
                 self.builder.gather(source, node.dtype, index)
             }
@@ -176,7 +183,9 @@ impl Lowering {
             Operation::Reshape => self.reshape(node, &inputs[0], site),
             Operation::Concat { axis } => self.concat(node, inputs, *axis, site),
             Operation::Reduce { fold, axes } => self.reduce(node, &inputs[0], *fold, axes, site),
-            Operation::Scan { .. } | Operation::Count | Operation::MatMul => self.need(node),
+            Operation::Scan { .. } | Operation::Count | Operation::MatMul => {
+                self.need(node, Refusal::EndsStage)
+            }
         }
     }
 
@@ -194,7 +203,8 @@ impl Lowering {
             || ((is_wasteful || self.needs.len() > needs_before) && self.may_store(input))
         {
             self.needs.truncate(needs_before);
-            return self.need(input);
+            return self
+                .need(input, if needs_a_sweep { Refusal::LongRow } else { Refusal::Broadcast });
         }
         value
     }
@@ -203,7 +213,7 @@ impl Lowering {
         let Some(last) = input.shape.len().checked_sub(1).filter(|_| input.is_flat()) else {
             return match View::split(&input.shape, &node.shape) {
                 Some(split) => self.value(input, &site.through(&split)),
-                None => self.need(input),
+                None => self.need(input, Refusal::MergedAxes),
             };
         };
         // All leaves are dense, so the position can run along the last axis, past its end.
@@ -228,7 +238,7 @@ impl Lowering {
         let read: Vec<_> =
             placed.filter(|(_, at)| site.guard.is_some() || is_reached(at)).collect();
         if read.len() > FEW_PARTS {
-            return self.need(node);
+            return self.need(node, Refusal::ManyParts);
         }
 
         let position = (read.len() > 1).then(|| self.builder.index(along));
@@ -265,13 +275,16 @@ impl Lowering {
         site: &Site,
     ) -> Value {
         if !self.takes_reductions || site.guard.is_some() {
-            return self.need(node);
+            return self.need(
+                node,
+                if self.takes_reductions { Refusal::InPart } else { Refusal::UnderScan },
+            );
         }
         let Some(at) = self.space.under_reduction(&site.at, &input.shape, axes) else {
             if self.better_space.is_none() {
                 self.better_space = self.space.around_reduction(&site.at, &input.shape, axes);
             }
-            return self.need(node);
+            return self.need(node, Refusal::OtherAxes);
         };
         let operand = self.input(input, at);
         self.builder.reduce(fold, operand)

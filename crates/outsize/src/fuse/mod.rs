@@ -4,6 +4,7 @@
 
 mod lower;
 mod policy;
+mod refusal;
 mod space;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use crate::graph::{Node, Operation, Recipe};
 use crate::store::Storage;
 use lower::Lowering;
 pub(crate) use policy::Policy;
+pub(crate) use refusal::{Need, Needs, Refusal};
 use space::Space;
 
 /// The most parts of a concatenation that one stage chooses between.
@@ -23,17 +25,21 @@ pub(crate) const MAX_OUTPUTS: usize = 8;
 /// How many numbers a stage may be passed before it stops growing by choice. Older GPUs take 512.
 const MAX_ARGUMENTS: usize = 320;
 
-/// Nodes to store before trying again.
-pub(crate) type Needs = Vec<Arc<Node>>;
-
 /// A stage that is ready to run.
 pub(crate) struct Fused {
     pub stage: Stage,
     pub sources: Vec<Arc<Storage>>,
     /// The node that each output computes.
     pub results: Vec<Arc<Node>>,
-    /// The nodes that it computes whole along the way.
-    pub inlined: Vec<Arc<Node>>,
+    /// The nodes that it computes, whole or in part, each after those that it reads.
+    pub computed: Vec<Arc<Node>>,
+}
+
+impl Fused {
+    pub fn computed_whole(&self) -> impl Iterator<Item = &Arc<Node>> {
+        let size: usize = self.stage.bindings.extents.iter().product();
+        self.computed.iter().filter(move |node| node.size() / 2 <= size)
+    }
 }
 
 /// Whether to store a concatenation with a stage for each part: if they are many, or are so large
@@ -95,14 +101,14 @@ impl Draft {
             let mut better = Self::new(space, policy);
             better.add_store(node, target).expect("that space holds the same result");
             // A space that suits a reduction further down may not suit the node's own.
-            if !better.lowering.needs.iter().any(|need| Arc::ptr_eq(need, node)) {
+            if !better.lowering.needs.iter().any(|need| Arc::ptr_eq(&need.node, node)) {
                 draft = better;
             }
         }
         draft.checked()
     }
 
-    fn computing(node: &Arc<Node>, recipe: &Recipe, policy: Policy) -> Result<Self, Needs> {
+    fn computing(node: &Arc<Node>, recipe: &Arc<Recipe>, policy: Policy) -> Result<Self, Needs> {
         match recipe.operation {
             Operation::Scan { fold, axis } => {
                 let inner = (0..node.shape.len()).map(|other| other == axis).collect();
@@ -111,12 +117,12 @@ impl Draft {
                 let at = View::identity(&node.shape);
                 let value = draft.lowering.input(&recipe.inputs[0], at);
                 draft.lowering.builder.scan(fold, value, Layout::dense(&node.shape));
-                draft.results.push(node.clone());
+                draft.add_result(node, recipe);
                 draft.checked()
             }
             Operation::Count => {
                 let mut draft = Self::new(Space::one_row(&recipe.inputs[0].shape), policy);
-                draft.add_count(node, &recipe.inputs[0]).expect("a node fits its own shape");
+                draft.add_count(node, recipe).expect("a node fits its own shape");
                 draft.checked()
             }
             _ => Self::storing(node, &Layout::dense(&node.shape), policy),
@@ -124,7 +130,7 @@ impl Draft {
     }
 
     /// This stage with one more output, if it fits the space and needs nothing else.
-    fn joined(&self, node: &Arc<Node>, recipe: &Recipe) -> Option<Self> {
+    fn joined(&self, node: &Arc<Node>, recipe: &Arc<Recipe>) -> Option<Self> {
         let is_scan = !self.lowering.takes_reductions;
         if is_scan || self.lowering.is_full() {
             return None;
@@ -132,7 +138,7 @@ impl Draft {
         let mut draft = self.clone();
         match recipe.operation {
             Operation::Count if self.has_count => return None,
-            Operation::Count => draft.add_count(node, &recipe.inputs[0])?,
+            Operation::Count => draft.add_count(node, recipe)?,
             _ => draft.add_store(node, &Layout::dense(&node.shape))?,
         }
         draft.checked().ok()
@@ -150,14 +156,21 @@ impl Draft {
         Some(())
     }
 
-    /// Returns `None` if the shape of `bins` does not fit the space.
-    fn add_count(&mut self, node: &Arc<Node>, bins: &Arc<Node>) -> Option<()> {
+    /// Returns `None` if the shape of what is counted does not fit the space.
+    fn add_count(&mut self, node: &Arc<Node>, recipe: &Arc<Recipe>) -> Option<()> {
+        let bins = &recipe.inputs[0];
         let at = self.lowering.space.per_element(&bins.shape)?;
         let value = self.lowering.input(bins, at);
         self.lowering.builder.count(value);
         self.has_count = true;
-        self.results.push(node.clone());
+        self.add_result(node, recipe);
         Some(())
+    }
+
+    /// Notes a result that is no value of the stage.
+    fn add_result(&mut self, node: &Arc<Node>, recipe: &Arc<Recipe>) {
+        self.lowering.inlined.push((node.clone(), recipe.clone()));
+        self.results.push(node.clone());
     }
 
     fn checked(self) -> Result<Self, Needs> {
@@ -166,12 +179,11 @@ impl Draft {
 
     fn finish(self) -> Fused {
         let Lowering { space, builder, sources, inlined, .. } = self.lowering;
-        let inlined = inlined.into_iter().map(|(node, _)| node);
         Fused {
             stage: builder.finish(&space.extents, &space.inner),
             sources,
             results: self.results,
-            inlined: inlined.filter(|node| node.size() / 2 <= space.size()).collect(),
+            computed: inlined.into_iter().map(|(node, _)| node).collect(),
         }
     }
 }

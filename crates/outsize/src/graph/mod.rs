@@ -1,6 +1,7 @@
 //! The lazy graph. A node's values never change; it only goes from pending to stored.
 
 mod bound;
+pub(crate) mod shadow;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -13,6 +14,7 @@ use crate::weak_list::WeakList;
 pub(crate) use bound::Weight;
 
 /// The primitives from which every public operation is composed.
+#[derive(Clone)]
 pub(crate) enum Operation {
     /// One value everywhere.
     Const(Literal),
@@ -45,6 +47,34 @@ pub(crate) enum Operation {
     Count,
     /// Of float inputs whose batch axes broadcast to this node's.
     MatMul,
+}
+
+impl Operation {
+    /// What a user would call it, unless it only finds elements.
+    pub fn name(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Const(_) | Self::View(_) | Self::Reshape => return None,
+            Self::Iota => "arange",
+            Self::Map(op) => op.name(),
+            Self::Cast => "astype",
+            Self::Select => "where",
+            Self::Gather => "take",
+            Self::Concat { .. } => "concat",
+            Self::Reduce { fold, .. } => match fold {
+                Fold::Sum => "sum",
+                Fold::Prod => "prod",
+                Fold::Min => "min",
+                Fold::Max => "max",
+                Fold::ArgMin => "argmin",
+                Fold::ArgMax => "argmax",
+                Fold::SquaredDeviations => "var",
+            },
+            Self::Scan { fold: Fold::Prod, .. } => "cumulative_prod",
+            Self::Scan { .. } => "cumulative_sum",
+            Self::Count => "bincount",
+            Self::MatMul => "matmul",
+        })
+    }
 }
 
 /// How to compute a node.

@@ -7,6 +7,7 @@ use outsize_core::{Kind, Layout, Result, View, bail, shape};
 
 use super::index::select;
 use crate::graph::Operation;
+use crate::profile::Work;
 use crate::progress::Request;
 use crate::store::Storage;
 use crate::{Array, Index, Operand, place, run};
@@ -57,7 +58,9 @@ impl Array {
         *self = Self::stored(self.shape(), self.dtype(), storage.clone());
 
         let named = place::named(&Request::begin()?)?;
-        let is_misplaced = named.is_some_and(|named| named != storage.home())
+        let copying = Work::Rough { additions: 0.0, dtype: self.dtype() };
+        let is_misplaced = named
+            .is_some_and(|named| named != storage.home() && place::lack(named, copying).is_none())
             && storage.len <= place::budget().usable / 2;
         // The new node and this function hold one reference each.
         if Arc::strong_count(&storage) == 2 && !is_misplaced && !storage.is_input() {

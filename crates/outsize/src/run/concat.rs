@@ -1,14 +1,16 @@
 //! Writes a concatenation with a stage for each part.
 
+use std::slice;
 use std::sync::Arc;
 
 use outsize_core::{Layout, Result};
 
 use super::Evaluation;
-use super::lodge::{Operand, Role};
 use crate::graph::{Node, Recipe};
-use crate::store::Tier;
-use crate::{Array, Index, place};
+use crate::place::{self, Demand};
+use crate::profile::Work;
+use crate::store::{Operand, Role, Tier};
+use crate::{Array, Index};
 
 /// Runs this long are worth sending to a disk or across a link one by one.
 const LONG_RUN: usize = 256 << 10;
@@ -21,29 +23,39 @@ impl Evaluation<'_> {
         axis: usize,
         target: &Operand,
     ) -> Result<()> {
-        let work = node.size() as f64 * (recipe.weight.cost / recipe.inputs.len() + 1) as f64;
-        place::run(&node.sources(), work, self.request, |tier| {
-            if target.role == Role::Create {
-                target.storage.make_blank(tier, self.request)?;
+        let tier = self.make_blank(node, recipe, target)?;
+        let target = Operand { role: Role::Write, ..target.clone() };
+        let run = node.shape[axis..].iter().product::<usize>() * node.dtype.itemsize()
+            / recipe.inputs.len();
+        let is_whole = target.storage.pieces(tier)?.whole_on(tier).is_some();
+        match (0..axis).find(|&outer| node.shape[outer] > 1) {
+            Some(outer) if !is_whole && run < LONG_RUN => {
+                self.write_bands(node, recipe, [outer, axis], &target, tier)
             }
-            let target = Operand { role: Role::Write, ..target.clone() };
-            let run = node.shape[axis..].iter().product::<usize>() * node.dtype.itemsize()
-                / recipe.inputs.len();
-            let is_whole = target.storage.pieces(tier)?.whole_on(tier).is_some();
-            match (0..axis).find(|&outer| node.shape[outer] > 1) {
-                Some(outer) if !is_whole && run < LONG_RUN => {
-                    self.write_bands(node, recipe, [outer, axis], &target, tier)
-                }
-                _ => self.write_in_turn(
-                    node,
-                    axis,
-                    recipe.inputs.iter().cloned().map(Ok),
-                    &target,
-                    tier,
-                ),
-            }?;
-            target.storage.end_change(None);
-            Ok(())
+            _ => self.write_in_turn(node, axis, recipe.inputs.iter().cloned().map(Ok), &target),
+        }?;
+        target.storage.end_change(None);
+        Ok(())
+    }
+
+    /// Gives a new target its home, on the device that suits all the parts together.
+    fn make_blank(
+        &self,
+        node: &Arc<Node>,
+        recipe: &Recipe,
+        target: &Operand,
+    ) -> Result<&'static Tier> {
+        let additions = node.size() as f64 * (recipe.weight.cost / recipe.inputs.len() + 1) as f64;
+        let operands = &Operand::list(&node.sources(), slice::from_ref(target));
+        let demand = Demand {
+            work: Work::Rough { additions, dtype: node.dtype },
+            operands,
+            touched: operands.iter().map(|one| one.storage.len.min(node.bytes()) as f64).collect(),
+            is_delivered: self.delivers(slice::from_ref(node)),
+        };
+        place::run(&demand, self.request, |tier| match target.role {
+            Role::Create => target.storage.make_blank(tier, self.request).map(drop),
+            _ => Ok(()),
         })
     }
 
@@ -66,7 +78,7 @@ impl Evaluation<'_> {
                 recipe.inputs.iter().map(|part| Array { node: part.clone() }.slice(&indices));
             Ok(Array::concat(&parts.collect::<Result<Vec<_>>>()?, axis as isize)?.node)
         };
-        self.write_in_turn(node, outer, (0..len).step_by(height).map(band), target, tier)
+        self.write_in_turn(node, outer, (0..len).step_by(height).map(band), target)
     }
 
     /// Writes `parts`, which follow each other along an axis of `node`.
@@ -76,7 +88,6 @@ impl Evaluation<'_> {
         axis: usize,
         parts: impl Iterator<Item = Result<Arc<Node>>>,
         target: &Operand,
-        tier: &'static Tier,
     ) -> Result<()> {
         let mut layout = Layout::dense(&node.shape);
         let mut left = node.shape[axis];
@@ -85,7 +96,7 @@ impl Evaluation<'_> {
             left -= part.shape[axis];
             let times = left as f64 / part.shape[axis] as f64;
             self.awaited
-                .during(&part, times, self.request, || self.write(&part, target, &layout, tier))?;
+                .during(&part, times, self.request, || self.write(&part, target, &layout))?;
             layout.offset += part.shape[axis] as isize * layout.strides[axis];
         }
         Ok(())

@@ -7,6 +7,7 @@ use std::time::Duration;
 use outsize_core::{Result, error};
 
 use crate::progress::Request;
+use crate::timing::meter;
 
 /// Fewer bytes are moved sooner than a thread wakes.
 const OVERLAPPED_FROM: usize = 128 << 10;
@@ -34,7 +35,7 @@ impl<'s, 'e> Courier<'s, 'e> {
         transfer: impl FnOnce() -> Result<()> + Send + 's,
     ) -> Result<()> {
         if bytes < OVERLAPPED_FROM && self.under_way == 0 {
-            return transfer();
+            return meter::transfer(transfer);
         }
         if self.line.is_none() {
             let ((orders, inbox), (outbox, outcomes)) =
@@ -56,7 +57,7 @@ impl<'s, 'e> Courier<'s, 'e> {
     /// Waits for all transfers but the `latest` few.
     pub fn wait(&mut self, latest: usize, request: &Request) -> Result<()> {
         while let Some((_, outcomes)) = self.line.as_ref().filter(|_| self.under_way > latest) {
-            match outcomes.recv_timeout(WAITING) {
+            match meter::transfer(|| outcomes.recv_timeout(WAITING)) {
                 Ok(outcome) => outcome.map(|()| self.under_way -= 1)?,
                 Err(RecvTimeoutError::Timeout) => request.report()?,
                 Err(_) => return Err(error!(Internal, "a transfer panicked, which is a bug")),

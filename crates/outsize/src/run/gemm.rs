@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use outsize_core::{Buffer, DType, Gemm, Layout, Matrices, Products, Result, View};
 
-use super::lodge::Operand;
 use super::pipeline::{self, Seat, Work};
-use crate::fuse::Needs;
+use crate::fuse::{Need, Needs, Refusal};
 use crate::graph::{Node, Operation, State};
-use crate::place;
+use crate::place::{self, Demand};
+use crate::profile;
 use crate::progress::{Rate, Request};
-use crate::store::{Storage, Tier};
+use crate::store::{Operand, Storage, Tier};
 use crate::tile::{Access, Nest, Phase, Step};
 
 /// GEMM does about this many multiply-adds in the time that a fused loop does one addition.
@@ -67,19 +67,39 @@ impl<'a> Product<'a> {
             .map(|(input, axes)| Factor::find(&inputs[input], axes, extents.len()))
         {
             [Ok(a), Ok(b)] => Ok(Self { node, factors: [a, b], extents }),
-            factors => Err(factors.into_iter().filter_map(|factor| factor.err()).collect()),
+            factors => {
+                let pending = factors.into_iter().filter_map(|factor| factor.err());
+                Err(pending.map(|node| Need { node, why: Refusal::Factor }).collect())
+            }
         }
     }
 
-    pub fn run(&mut self, targets: &[Operand], request: &Request) -> Result<()> {
-        let mut sources: Vec<_> =
-            self.factors.iter().map(|factor| factor.storage.clone()).collect();
+    /// Its factors, each once, and then `targets`.
+    pub fn operands(&self, targets: &[Operand]) -> Vec<Operand> {
+        let mut sources = self.factors.each_ref().map(|factor| factor.storage.clone()).to_vec();
         sources.dedup_by(|a, b| Arc::ptr_eq(a, b));
-        let operands = Operand::list(&sources, targets);
-        place::run(&sources, self.size().0, request, |tier| {
-            let nest = self.nest(sources.len(), tier);
-            pipeline::run(self, &nest, &operands, tier, request)
-        })
+        Operand::list(&sources, targets)
+    }
+
+    pub fn demand<'o>(&self, operands: &'o [Operand], is_delivered: bool) -> Demand<'o> {
+        let (batch, &sides) = self.extents.split_last_chunk().expect("it has m, n and k");
+        let (dtype, sources) = (self.node.dtype, operands.len() - 1);
+        let mut touched = vec![self.node.bytes() as f64; operands.len()];
+        for (number, factor) in [0, sources - 1].into_iter().zip(&self.factors) {
+            touched[number] = factor.layout.reach(&self.extents) * dtype.itemsize() as f64;
+        }
+        let work = profile::Work::Product { batch: batch.iter().product(), sides, dtype };
+        Demand { work, operands, touched, is_delivered }
+    }
+
+    pub fn run(
+        &mut self,
+        operands: &[Operand],
+        tier: &'static Tier,
+        request: &Request,
+    ) -> Result<()> {
+        let nest = self.nest(operands.len() - 1, tier);
+        pipeline::run(self, &nest, operands, tier, request)
     }
 
     /// The share of its time that goes to arithmetic.

@@ -1,38 +1,13 @@
 //! Decides which of a job's arrays stay whole on its device, and claims the memory for all of it.
 
-use std::sync::Arc;
-
 use outsize_core::Result;
 
 use crate::progress::{Rate, Request, WORK_PER_BYTE};
-use crate::store::{Budget, Claim, Piece, Pieces, Storage, Tier, Turn};
+use crate::store::{Budget, Claim, Operand, Piece, Pieces, Role, Tier, Turn};
 use crate::tile::{Footprint, Limits, Nest, Residence, Tile, Tiling};
 
 /// An array this small is always worth keeping near.
 const SMALL: usize = 64 << 10;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    Read,
-    /// Written where it is.
-    Write,
-    /// Given a home, and then written.
-    Create,
-}
-
-#[derive(Clone)]
-pub(super) struct Operand {
-    pub storage: Arc<Storage>,
-    pub role: Role,
-}
-
-impl Operand {
-    /// `sources` to read, and then `targets`.
-    pub fn list(sources: &[Arc<Storage>], targets: &[Self]) -> Vec<Self> {
-        let read = |storage: &Arc<Storage>| Self { storage: storage.clone(), role: Role::Read };
-        sources.iter().map(read).chain(targets.iter().cloned()).collect()
-    }
-}
 
 /// All that a job needs to run to its end.
 pub(super) struct Lodging {
@@ -55,6 +30,7 @@ struct Guest {
     residence: Residence,
     /// Whether it should be on the device afterwards.
     is_wanted: bool,
+    can_be_whole: bool,
 }
 
 impl Lodging {
@@ -70,13 +46,15 @@ impl Lodging {
 
     fn in_turn(nest: &Nest, operands: &[Operand], turn: &mut Turn) -> Result<Self> {
         let Turn { request, tier, budget, .. } = *turn;
-        let guests = (0..operands.len()).map(|number| Guest::new(nest, operands, number, tier));
+        let guest = |number| Guest::new(nest, operands, number, tier, budget);
+        let guests = (0..operands.len()).map(guest);
         let guests = guests.collect::<Result<Vec<_>>>()?;
         let (whole, room) = choose(&guests, budget, nest.is_compute_bound);
         let residence = |(guest, &whole): (&Guest, &bool)| {
             if whole { Residence::Whole } else { guest.residence }
         };
         let residences: Vec<_> = guests.iter().zip(&whole).map(residence).collect();
+        let room = room.min(budget.largest_buffer);
         let limits = Limits { room, tile: request.settings.tile_limit, is_host: tier.is_host() };
         let tiling = Tiling::new(nest, &residences, &limits);
 
@@ -122,7 +100,7 @@ impl Lodging {
         request: &Request,
     ) -> Result<f64> {
         let fetched: usize = self.fetches.iter().map(|(_, copy)| copy.bytes.len()).sum();
-        let work = work + self.tiling.traffic * WORK_PER_BYTE;
+        let work = work + self.tiling.traffic.iter().sum::<f64>() * WORK_PER_BYTE;
         request.begin_pass(tier.device(), work + fetched as f64 * WORK_PER_BYTE, amount);
         for (number, copy) in self.fetches.drain(..) {
             copy.copy(&self.pieces[number], request)?;
@@ -131,14 +109,33 @@ impl Lodging {
         }
         Ok(work)
     }
+
+    /// The bytes that its tiles will move to and from the device.
+    pub fn streamed(&self, tier: &Tier) -> f64 {
+        let away = |pieces: &Pieces| {
+            pieces.bytes(|piece| !piece.is_on(tier)) as f64 / pieces.bytes(|_| true).max(1) as f64
+        };
+        self.tiling
+            .traffic
+            .iter()
+            .zip(&self.pieces)
+            .map(|(bytes, pieces)| bytes * away(pieces))
+            .sum()
+    }
 }
 
 impl Guest {
-    fn new(nest: &Nest, operands: &[Operand], number: usize, tier: &Tier) -> Result<Self> {
+    fn new(
+        nest: &Nest,
+        operands: &[Operand],
+        number: usize,
+        tier: &Tier,
+        budget: Budget,
+    ) -> Result<Self> {
         let Operand { ref storage, role } = operands[number];
         match role {
             Role::Read => {}
-            Role::Write => storage.drop_copies(),
+            Role::Write => storage.keep_one_copy(tier),
             // An earlier attempt may have given it a home.
             Role::Create => storage.settle(Vec::new()),
         }
@@ -164,11 +161,9 @@ impl Guest {
         let is_wanted =
             is_resident_whole || role == Role::Create || (role == Role::Read && is_worth_keeping());
         let resident = pieces.bytes(|piece| piece.is_on(tier));
-        Ok(Self { role, len, resident, is_resident_whole, residence, is_wanted })
-    }
-
-    fn can_be_whole(&self) -> bool {
-        self.is_resident_whole || (self.is_wanted && self.resident == 0)
+        let can_be_whole =
+            is_resident_whole || (is_wanted && resident == 0 && len <= budget.largest_buffer);
+        Ok(Self { role, len, resident, is_resident_whole, residence, is_wanted, can_be_whole })
     }
 }
 
@@ -178,15 +173,14 @@ fn choose(guests: &[Guest], budget: Budget, wants_all_room: bool) -> (Vec<bool>,
     // A sixteenth of the working room is for small arrays, so that they evict nothing.
     let wanted_room = if wants_all_room { left } else { working - working / 16 };
     let total = guests.iter().map(|guest| guest.len).fold(0, usize::saturating_add);
-    if guests.iter().all(Guest::can_be_whole) && total <= left - working / 16 {
+    if guests.iter().all(|guest| guest.can_be_whole) && total <= left - working / 16 {
         return (vec![true; guests.len()], wanted_room.min(left - total));
     }
 
     let mut whole = vec![false; guests.len()];
     let mut admit = |left: &mut usize, kept_free: usize, is_next: &dyn Fn(&Guest) -> bool| {
         for (guest, whole) in guests.iter().zip(&mut whole).filter(|(_, whole)| !**whole) {
-            if guest.can_be_whole() && is_next(guest) && guest.len <= left.saturating_sub(kept_free)
-            {
+            if guest.can_be_whole && is_next(guest) && guest.len <= left.saturating_sub(kept_free) {
                 (*whole, *left) = (true, *left - guest.len);
             }
         }

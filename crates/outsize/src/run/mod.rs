@@ -17,43 +17,58 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use outsize_core::counters::BYTES_STORED;
 use outsize_core::{Layout, Result, error};
 
-use crate::fuse::{self, Fused, MAX_OUTPUTS, Needs, Policy};
+use crate::explain;
+use crate::fuse::{self, Fused, MAX_OUTPUTS, Need, Needs, Policy, Refusal};
 use crate::graph::{Node, Operation, Recipe, State};
-use crate::place;
+use crate::place::{self, Demand};
 use crate::progress::Request;
-use crate::store::{Storage, Tier};
-use lodge::{Operand, Role};
+use crate::store::{Operand, Role, Storage, Tier};
+use crate::timing::meter;
 use outlook::{Awaited, Wanted, check_room, check_stage_ends};
 
 /// Stores every node of `roots`. The work may still be under way on a GPU when this returns.
 pub(crate) fn evaluate(roots: Vec<Arc<Node>>) -> Result<()> {
-    let request = Request::begin()?;
-    check_stage_ends(&roots, Wanted::Whole, &request)?;
-    Evaluation::run(&request, |evaluation| evaluation.store_all(roots.clone()))
+    store(roots, None)
 }
 
 /// The values of a node, computed if need be.
 pub(crate) fn storage(node: &Arc<Node>) -> Result<Arc<Storage>> {
-    evaluate(vec![node.clone()])?;
+    store(vec![node.clone()], None)?;
     Ok(node.storage().expect("the node was evaluated"))
+}
+
+/// The same, for the host to read at once.
+pub(crate) fn delivery(node: &Arc<Node>) -> Result<Arc<Storage>> {
+    let mut base = node.clone();
+    while let Some(recipe) = base.recipe().filter(|own| matches!(own.operation, Operation::Reshape))
+    {
+        base = recipe.inputs[0].clone();
+    }
+    store(vec![node.clone()], Some(&base))?;
+    Ok(node.storage().expect("the node was evaluated"))
+}
+
+fn store(roots: Vec<Arc<Node>>, delivered: Option<&Arc<Node>>) -> Result<()> {
+    let request = Request::begin()?;
+    check_stage_ends(&roots, Wanted::Whole, &request)?;
+    Evaluation::run(&request, delivered, |evaluation| evaluation.store_all(roots.clone()))
 }
 
 /// Writes all of `node` to a file's storage, and does not keep it.
 pub(crate) fn stream(node: &Arc<Node>, file: Arc<Storage>, request: &Request) -> Result<()> {
     let target = Operand { storage: file, role: Role::Write };
     check_stage_ends(slice::from_ref(node), Wanted::Saved, request)?;
-    Evaluation::run(request, |evaluation| evaluation.fill(node, &target))
+    Evaluation::run(request, None, |evaluation| evaluation.fill(node, &target))
 }
 
 /// Writes the elements of `node` to the positions of `storage` that `layout` gives. If that fails
 /// part way, the storage can no longer be read.
 pub(crate) fn assign(node: &Arc<Node>, storage: Arc<Storage>, layout: &Layout) -> Result<()> {
     let request = Request::begin()?;
-    let tier = place::named(&request)?.unwrap_or(storage.home());
     let target = Operand { storage, role: Role::Write };
     check_stage_ends(slice::from_ref(node), Wanted::Whole, &request)?;
     let outcome =
-        Evaluation::run(&request, |evaluation| evaluation.write(node, &target, layout, tier));
+        Evaluation::run(&request, None, |evaluation| evaluation.write(node, &target, layout));
     let damage =
         |why| error!(Value, "this array is half written, since an assignment to it failed: {why}");
     target.storage.end_change(outcome.as_ref().err().map(damage));
@@ -65,10 +80,16 @@ struct Evaluation<'a> {
     request: &'a Request,
     policy: Policy,
     awaited: Awaited,
+    /// The node whose values the host is waiting for.
+    delivered: Option<&'a Arc<Node>>,
 }
 
 impl Evaluation<'_> {
-    fn run(request: &Request, job: impl Fn(&Evaluation<'_>) -> Result<()>) -> Result<()> {
+    fn run(
+        request: &Request,
+        delivered: Option<&Arc<Node>>,
+        job: impl Fn(&Evaluation<'_>) -> Result<()>,
+    ) -> Result<()> {
         static BEGUN: AtomicU64 = AtomicU64::new(0);
         let evaluation = BEGUN.fetch_add(1, Relaxed);
         let attempt = |is_frugal| {
@@ -76,6 +97,7 @@ impl Evaluation<'_> {
                 request,
                 policy: Policy { evaluation, is_frugal },
                 awaited: Awaited::default(),
+                delivered,
             })
         };
         // What did not fit may have been a temporary that only saved time.
@@ -95,7 +117,7 @@ impl Evaluation<'_> {
             } else if let needs = self.advance(&next, None)?
                 && !needs.is_empty()
             {
-                groups.push(self.group(needs, (next.len() == 1).then(|| &next[0].0))?);
+                groups.push(self.group(accept(needs), (next.len() == 1).then(|| &next[0].0))?);
             }
         }
         Ok(())
@@ -128,7 +150,7 @@ impl Evaluation<'_> {
             };
             match self.advance(&[(node.clone(), recipe)], Some(target))? {
                 needs if needs.is_empty() => return Ok(()),
-                needs => self.store_all(needs)?,
+                needs => self.store_all(accept(needs))?,
             }
         }
     }
@@ -139,16 +161,19 @@ impl Evaluation<'_> {
         for (node, recipe) in roots {
             match recipe.operation {
                 _ if node.size() == 0 => {
-                    let empty = Storage::vacant(0);
-                    place::run(&[], 0.0, self.request, |tier| {
-                        empty.make_blank(tier, self.request)
-                    })?;
+                    let (empty, named) = (Storage::vacant(0), place::named(self.request)?);
+                    empty.make_blank(named.unwrap_or(Tier::host()), self.request)?;
                     node.store(empty);
                 }
                 Operation::Reshape => match (sink, recipe.inputs[0].storage()) {
                     (Some(sink), _) => self.fill(&recipe.inputs[0], sink)?,
                     (None, Some(same_bytes)) => node.store(same_bytes),
-                    (None, None) => return Ok(recipe.inputs.clone()),
+                    (None, None) => {
+                        return Ok(vec![Need {
+                            node: recipe.inputs[0].clone(),
+                            why: Refusal::None,
+                        }]);
+                    }
                 },
                 Operation::Concat { axis } if fuse::is_written_by_parts(node, recipe, axis) => {
                     let by_parts =
@@ -164,14 +189,7 @@ impl Evaluation<'_> {
             Ok(fused) => fused,
             Err(needs) => return Ok(needs),
         };
-        let bindings = &fused.stage.bindings;
-        let work =
-            fused.stage.program.cost() as f64 * (bindings.rows() * bindings.row_len()) as f64;
-        self.produce(&fused.results, sink, |targets| {
-            place::run(&fused.sources, work, self.request, |tier| {
-                self.launch(&fused, targets, tier)
-            })
-        })?;
+        self.produce(&fused.results, sink, |targets| self.launch(&fused, targets))?;
         Ok(Needs::new())
     }
 
@@ -211,36 +229,54 @@ impl Evaluation<'_> {
             return Ok(Needs::new());
         }
         match gemm::Product::new(node, inputs) {
-            Ok(mut product) => {
-                self.produce(results, sink, |targets| product.run(targets, self.request))?
-            }
+            Ok(mut product) => self.produce(results, sink, |targets| {
+                let operands = &product.operands(targets);
+                explain::begin_pass(results, [node]);
+                let demand = product.demand(operands, self.delivers(results));
+                self.pass(&demand, |tier| product.run(operands, tier, self.request))
+            })?,
             Err(needs) => return Ok(needs),
         }
         Ok(Needs::new())
     }
 
     /// Writes the elements of `node` to the positions of `target` that `layout` gives.
-    fn write(
-        &self,
-        node: &Arc<Node>,
-        target: &Operand,
-        layout: &Layout,
-        tier: &'static Tier,
-    ) -> Result<()> {
+    fn write(&self, node: &Arc<Node>, target: &Operand, layout: &Layout) -> Result<()> {
         self.awaited.add(slice::from_ref(node), self.request);
         let fused = loop {
             match fuse::write(node, layout, self.policy) {
                 Ok(fused) => break fused,
-                Err(needs) => self.store_all(needs)?,
+                Err(needs) => self.store_all(accept(needs))?,
             }
         };
         self.awaited.begin(slice::from_ref(node), self.request);
-        self.launch(&fused, slice::from_ref(target), tier)
+        self.launch(&fused, slice::from_ref(target))
     }
 
-    fn launch(&self, fused: &Fused, targets: &[Operand], tier: &'static Tier) -> Result<()> {
-        stage::run(&fused.stage, &fused.sources, targets, tier, self.request)?;
-        fused.inlined.iter().for_each(|node| node.note_inlined(self.policy.evaluation));
+    fn launch(&self, fused: &Fused, targets: &[Operand]) -> Result<()> {
+        let (stage, operands) = (&fused.stage, &Operand::list(&fused.sources, targets));
+        explain::begin_pass(&fused.results, &fused.computed);
+        let demand = Demand::of_stage(stage, operands, self.delivers(&fused.results));
+        self.pass(&demand, |tier| stage::run(stage, operands, tier, self.request))?;
+        fused.computed_whole().for_each(|node| node.note_inlined(self.policy.evaluation));
         Ok(())
     }
+
+    /// Has a pass placed and run.
+    fn pass(
+        &self,
+        demand: &Demand<'_>,
+        run: impl FnMut(&'static Tier) -> Result<()>,
+    ) -> Result<()> {
+        place::run(demand, self.request, run).map(|tier| meter::note_pass(tier, demand))
+    }
+
+    fn delivers(&self, results: &[Arc<Node>]) -> bool {
+        self.delivered.is_some_and(|wanted| results.iter().any(|node| Arc::ptr_eq(node, wanted)))
+    }
+}
+
+/// The nodes that are needed, once the reasons have been noted.
+fn accept(needs: Needs) -> Vec<Arc<Node>> {
+    needs.into_iter().inspect(explain::note_need).map(|need| need.node).collect()
 }

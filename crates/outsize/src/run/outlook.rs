@@ -33,7 +33,7 @@ pub(super) fn check_room<'a>(
     let Some(on_disk) = spill::free_space(folder).filter(|free| needed > in_ram + free) else {
         return Ok(());
     };
-    let in_memory = in_ram + place::likely_gpu(request).map_or(0, free);
+    let in_memory = in_ram + place::free_on_a_gpu(request);
     if needed <= in_memory + on_disk {
         return Ok(());
     }

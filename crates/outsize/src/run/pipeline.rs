@@ -7,10 +7,12 @@ use outsize_core::counters::{STAGES, TILES};
 use outsize_core::{Layout, Result};
 
 use super::courier::Courier;
-use super::lodge::{Lodging, Operand, Role};
+use super::lodge::Lodging;
+use crate::explain;
 use crate::progress::{Rate, Request};
-use crate::store::{Block, Pieces, Region, Stop, Tier};
+use crate::store::{Block, Operand, Pieces, Region, Role, Stop, Tier, rehearsal};
 use crate::tile::{Footprint, Nest, Step};
+use crate::timing::meter;
 
 /// What is done with each tile.
 pub(super) trait Work {
@@ -44,6 +46,12 @@ pub(super) fn run(
         let size = if request.is_watched() { work.size() } else { (0.0, Rate::Bytes(0.0)) };
         let total = lodging.fetch(operands, tier, size, request)?;
         request.report()?;
+        if rehearsal::is_on() {
+            let _tiles = tier.scratch(lodging.tiling.scratch)?;
+            explain::note_moved(lodging.streamed(tier));
+            explain::end_pass(tier, lodging.tiling.count(nest));
+            return Ok(());
+        }
         let written = operands.iter().filter(|operand| operand.role == Role::Write);
         written.for_each(|operand| operand.storage.begin_change());
         let pipeline = Pipeline { nest, lodging: &lodging, tier, request, stop: Stop::default() };
@@ -103,7 +111,7 @@ impl Pipeline<'_> {
             next = self.prepare(steps.next(), &inputs, &mut reader)?;
             reader.wait(usize::from(next.is_some()), self.request)?;
 
-            work.launch(&step, &seats, self.tier)?;
+            meter::compute(self.tier, || work.launch(&step, &seats, self.tier))?;
             TILES.add(1);
             let length = self.nest.indices(&step.tile.extents) / self.nest.most_indices as f64;
             self.tier.pace(if is_whole { length } else { 1.0 })?;

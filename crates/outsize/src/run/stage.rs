@@ -4,27 +4,23 @@
 //! and carry the state of each fold from tile to tile.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use outsize_core::stage::{Expr, Fold, Output, Program, Stretch, Value};
 use outsize_core::{Layout, Result, Stage};
 
-use super::lodge::Operand;
 use super::pipeline::{self, Seat, Work};
 use super::rewrite::{Rewrite, State, needed};
 use crate::progress::{Rate, Request};
-use crate::store::{Block, Storage, Tier};
+use crate::store::{Block, Operand, Tier};
 use crate::tile::{Access, Nest, Phase, Step, Tile};
 
-/// Runs `stage` on a device. `targets` has one operand for each output.
+/// Runs `stage` on a device. `operands` are its sources, and then a target for each output.
 pub(super) fn run(
     stage: &Stage,
-    sources: &[Arc<Storage>],
-    targets: &[Operand],
+    operands: &[Operand],
     tier: &'static Tier,
     request: &Request,
 ) -> Result<()> {
-    let operands = &Operand::list(sources, targets);
     let (nest, loads) = nest(stage, operands, tier);
     let mut work = Tiles { stage, nest: &nest, loads, operands, states: HashMap::new(), seen: 0 };
     pipeline::run(&mut work, &nest, operands, tier, request)

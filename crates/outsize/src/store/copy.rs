@@ -6,8 +6,10 @@ use std::sync::Arc;
 use outsize_core::{Buffer, Element, Result};
 use outsize_io::spill;
 
-use super::{Block, Piece, Pieces, Region, Stop, Storage, Tier, Turn};
+use super::{Block, Piece, Pieces, Region, Stop, Storage, Tier, Turn, rehearsal};
+use crate::explain;
 use crate::progress::Request;
+use crate::timing::meter;
 
 /// Bytes moved between chances to stop: to or from a disk, and between memories.
 const DISK_STEP: usize = 16 << 20;
@@ -44,6 +46,14 @@ impl Piece {
 
     /// Fills this piece with the same bytes of `source`.
     pub fn copy(&self, source: &Pieces, request: &Request) -> Result<()> {
+        if rehearsal::is_on() {
+            explain::note_moved(self.bytes.len() as f64);
+            return Ok(());
+        }
+        meter::transfer(|| self.copy_in_steps(source, request))
+    }
+
+    fn copy_in_steps(&self, source: &Pieces, request: &Request) -> Result<()> {
         let Some(block) = self.block().filter(|block| !block.tier().is_host()) else {
             return self.fill(request, source.step(), &mut |at, bytes| source.read_into(at, bytes));
         };
@@ -70,7 +80,10 @@ impl Storage {
         let (request, storage) = (Request::begin()?, Self::vacant(len));
         let pieces = storage.make_blank(Tier::host(), &request)?;
         request.begin_copy(Tier::host().device(), len);
-        pieces.0.iter().try_for_each(|piece| piece.fill(&request, DISK_STEP, &mut fill))?;
+        let mut pieces = pieces.0.iter();
+        meter::transfer(|| {
+            pieces.try_for_each(|piece| piece.fill(&request, DISK_STEP, &mut fill))
+        })?;
         Ok(storage)
     }
 
@@ -144,12 +157,13 @@ impl Storage {
         }
         let source = self.pieces(host)?;
         request.begin_copy(self.home().device(), self.len);
-        outsize_cpu::collect(self.len / size_of::<T>(), |bytes| {
+        let read = |bytes: &mut [u8]| {
             steps(0..self.len, source.step()).try_for_each(|part| {
                 source.read_into(part.start, &mut bytes[part.clone()])?;
                 request.moved(part.len())
             })
-        })
+        };
+        meter::transfer(|| outsize_cpu::collect(self.len / size_of::<T>(), read))
     }
 
     /// Gives `take` each stretch of the bytes in order. Nothing is pinned while it waits.

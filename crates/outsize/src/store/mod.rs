@@ -1,8 +1,10 @@
 //! Computed values: kept on a GPU, in RAM or on disk, under budgets, and moved between them.
 
 mod copy;
+mod operand;
 mod pieces;
 mod region;
+pub(crate) mod rehearsal;
 mod tier;
 mod transfer;
 mod turn;
@@ -10,10 +12,11 @@ mod turn;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
-use outsize_core::{Error, Result};
+use outsize_core::{Device, Error, Result};
 use outsize_io::Disk;
 use parking_lot::Mutex;
 
+pub(crate) use operand::{Operand, Role};
 use pieces::Place;
 pub(crate) use pieces::{Piece, Pieces};
 pub(crate) use region::Region;
@@ -30,6 +33,8 @@ pub(crate) struct Storage {
     pub len: usize,
     table: Mutex<Table>,
     last_use: AtomicUsize,
+    /// Bytes whose move to a faster device has been paid for, in time lost by staying.
+    prepaid: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -48,7 +53,8 @@ struct Table {
 impl Storage {
     /// Bytes that are nowhere yet.
     pub fn vacant(len: usize) -> Arc<Self> {
-        let storage = Arc::new(Self { len, table: Mutex::default(), last_use: 0.into() });
+        let [last_use, prepaid] = [0; 2].map(AtomicUsize::new);
+        let storage = Arc::new(Self { len, table: Mutex::default(), last_use, prepaid });
         storage.touch();
         ALL.add(&storage);
         storage
@@ -89,9 +95,21 @@ impl Storage {
         Ok(pieces)
     }
 
-    /// How many of the bytes would have to cross a GPU's link for work on `tier`.
-    pub fn bytes_away_from(&self, tier: &Tier) -> usize {
-        self.pieces(tier).map_or(self.len, |pieces| pieces.bytes(|piece| piece.side() != tier))
+    /// The share of the bytes that would have to cross a GPU's link for work on `device`.
+    pub fn share_away_from(&self, device: Device) -> f64 {
+        let table = self.table.lock();
+        let near =
+            table.home.0.iter().chain(&table.copies).filter(|piece| piece.device() == device);
+        let away = self.len.saturating_sub(near.map(|piece| piece.bytes.len()).sum());
+        away as f64 / self.len.max(1) as f64
+    }
+
+    pub fn prepaid(&self) -> f64 {
+        self.prepaid.load(Relaxed) as f64
+    }
+
+    pub fn prepay(&self, bytes: f64) {
+        self.prepaid.store(bytes.ceil() as usize, Relaxed);
     }
 
     /// Notes a use, which puts off eviction.
@@ -116,9 +134,13 @@ impl Storage {
         }
     }
 
-    /// Drops the copies, which writing would outdate.
-    pub fn drop_copies(&self) {
-        self.table.lock().copies.clear();
+    /// Drops the copies, which writing would outdate. A whole one on `tier` becomes the home.
+    pub fn keep_one_copy(&self, tier: &Tier) {
+        let mut table = self.table.lock();
+        let is_whole = |copy: &Piece| copy.is_on(tier) && copy.bytes.len() == self.len;
+        if let Some(whole) = std::mem::take(&mut table.copies).into_iter().find(is_whole) {
+            table.home = Pieces(vec![whole]);
+        }
     }
 
     /// Notes that some of the bytes are about to change.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use outsize_core::Device;
 use outsize_io::Disk;
 
 use super::{Block, Tier};
@@ -48,6 +49,10 @@ impl Piece {
     /// Its device; the CPU if it is on disk.
     pub fn side(&self) -> &'static Tier {
         self.block().map_or(Tier::host(), |block| block.tier())
+    }
+
+    pub fn device(&self) -> Device {
+        self.block().map_or(Device::Cpu, |block| block.tier().device())
     }
 
     pub fn block_on(&self, tier: &Tier) -> Option<&Arc<Block>> {

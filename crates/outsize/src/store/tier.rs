@@ -1,12 +1,13 @@
 //! One device's memory: its budget, and how much of that is taken.
 
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
 use outsize_core::{Backend, Buffer, Device, ErrorKind, Job, Result, Stage};
 use parking_lot::{Mutex, RwLock};
 
+use super::rehearsal::{self, Understudy};
 use crate::{Config, testing};
 
 /// How long an answer about free memory is believed. Asking takes longer than a small stage.
@@ -21,13 +22,16 @@ pub(crate) struct Tier {
     /// Bytes promised to stored arrays and to running stages.
     claimed: AtomicUsize,
     /// Bytes allocated, now and at most.
-    pub held: AtomicUsize,
-    pub peak: AtomicUsize,
+    held: AtomicUsize,
+    peak: AtomicUsize,
     available: Mutex<(usize, Instant)>,
     /// The latest budget, for guesses that are made too often to read the settings.
     latest: AtomicUsize,
     /// Work launched since the last wait, in thousandths of the longest launch.
     queued: AtomicUsize,
+    /// Whether it has been seen to finish a launch.
+    is_proven: AtomicBool,
+    understudy: OnceLock<&'static Self>,
 }
 
 /// The bytes that may be taken.
@@ -36,22 +40,24 @@ pub(crate) struct Budget {
     pub total: usize,
     /// What the backend leaves of that for arrays and tiles.
     pub usable: usize,
+    /// The most in one piece.
+    pub largest_buffer: usize,
 }
 
 impl Budget {
     /// What tiles may take. A power of two, so that a drifting budget seldom moves a cut.
     pub fn working(self) -> usize {
-        1 << (self.total / 2).clamp(1, 1 << 30).ilog2()
+        1 << (self.total / 2).min(self.largest_buffer).clamp(1, 1 << 30).ilog2()
     }
 
     /// The largest array that can stay whole while tiles of others pass it.
     pub fn largest_whole(self) -> usize {
-        self.usable - self.working() / 4
+        (self.usable - self.working() / 4).min(self.largest_buffer)
     }
 
     /// The size of the pieces of an array that does not fit whole.
     pub fn grain(self) -> usize {
-        1 << (self.total / 32).max(64).ilog2()
+        1 << (self.total / 32).min(self.largest_buffer).max(64).ilog2()
     }
 }
 
@@ -60,31 +66,46 @@ impl Tier {
         let ([claimed, held, peak, queued], free) =
             ([0; 4].map(AtomicUsize::new), backend.available());
         let available = Mutex::new((free, Instant::now()));
-        Self { backend, claimed, held, peak, available, latest: free.into(), queued }
+        let (latest, is_proven, understudy) = (free.into(), false.into(), OnceLock::new());
+        Self { backend, claimed, held, peak, available, latest, queued, is_proven, understudy }
+    }
+
+    /// This tier, or in a rehearsal its understudy.
+    pub fn cast(&'static self) -> &'static Self {
+        let understudy =
+            || &*Box::leak(Box::new(Self::new(Box::leak(Box::new(Understudy(self.backend))))));
+        if rehearsal::is_on() { self.understudy.get_or_init(understudy) } else { self }
     }
 
     pub fn host() -> &'static Self {
         static HOST: LazyLock<Tier> = LazyLock::new(|| Tier::new(outsize_cpu::backend()));
-        &HOST
+        HOST.cast()
     }
 
     /// The tier of a GPU.
     pub fn of(backend: &'static dyn Backend) -> &'static Self {
         let mut gpus = GPUS.lock();
-        gpus.iter().copied().find(|tier| tier.device() == backend.device()).unwrap_or_else(|| {
+        let known = gpus.iter().position(|tier| tier.device() == backend.device());
+        let position = known.unwrap_or_else(|| {
             gpus.push(Box::leak(Box::new(Self::new(backend))));
-            gpus[gpus.len() - 1]
-        })
+            gpus.len() - 1
+        });
+        gpus[position].cast()
     }
 
     /// Each GPU that has been started.
     pub fn gpus() -> Vec<&'static Self> {
-        GPUS.lock().clone()
+        GPUS.lock().iter().map(|gpu| gpu.cast()).collect()
+    }
+
+    pub fn is_any_gpu_started() -> bool {
+        !GPUS.lock().is_empty()
     }
 
     pub fn started(device: Device) -> Option<&'static Self> {
         let is_named = |tier: &&Self| tier.device() == device;
-        Some(Self::host()).filter(is_named).or_else(|| GPUS.lock().iter().copied().find(is_named))
+        let gpu = || GPUS.lock().iter().copied().find(is_named).map(Self::cast);
+        Some(Self::host()).filter(is_named).or_else(gpu)
     }
 
     pub fn device(&self) -> Device {
@@ -107,7 +128,8 @@ impl Tier {
     }
 
     pub fn budget_of(&self, total: usize) -> Budget {
-        Budget { total, usable: total - self.backend.workspace(total) }
+        let largest_buffer = self.backend.limits().map_or(usize::MAX, |its| its.largest_allocation);
+        Budget { total, usable: total - self.backend.workspace(total), largest_buffer }
     }
 
     pub fn latest_budget(&self) -> usize {
@@ -177,6 +199,31 @@ impl Tier {
     pub fn pace(&self, share: f64) -> Result<()> {
         let more = (share * 1000.0).ceil() as usize;
         if self.queued.fetch_add(more, SeqCst) + more < 1000 { Ok(()) } else { self.wait() }
+    }
+
+    /// Waits, the first time only: a broken driver should fail while the work can go elsewhere.
+    pub fn prove(&self) -> Result<()> {
+        if self.is_proven.load(SeqCst) {
+            return Ok(());
+        }
+        self.wait().map(|()| self.is_proven.store(true, SeqCst))
+    }
+
+    pub fn held(&self) -> usize {
+        self.held.load(SeqCst)
+    }
+
+    pub fn peak(&self) -> usize {
+        self.peak.load(SeqCst)
+    }
+
+    /// Starts the peak afresh from what is held now.
+    pub fn reset_peak(&self) {
+        self.peak.store(self.held(), SeqCst);
+    }
+
+    pub fn wait_if_busy(&self) -> Result<()> {
+        if self.queued.load(SeqCst) > 0 { self.wait() } else { Ok(()) }
     }
 
     /// Waits for all that has been launched.

@@ -5,12 +5,14 @@
 //! while it holds some, and a job that must wait does not hold up those that fit.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use outsize_core::{ByteSize, ErrorKind, Result, bail};
 use outsize_io::spill;
 use parking_lot::Mutex;
 
+use super::rehearsal::{self, Phantom};
 use super::{Budget, Claim, Piece, Pieces, Storage, Tier};
 use crate::progress::Request;
 
@@ -110,6 +112,9 @@ impl<'a> Turn<'a> {
     }
 
     fn on_disk(&self, bytes: Range<usize>) -> Result<Piece> {
+        if rehearsal::is_on() {
+            return Ok(Piece::on_disk(bytes.clone(), Arc::new(Phantom(bytes.len()))));
+        }
         let disk = spill::allocate(self.request.settings.spill_folder(), bytes.len())?;
         Ok(Piece::on_disk(bytes, disk))
     }
@@ -128,7 +133,8 @@ impl<'a> Turn<'a> {
         tier.backend.respect(budget.total);
         let kept_free = budget.working().saturating_sub(scratch);
         let spare = || budget.usable.saturating_sub(kept_free + tier.claimed());
-        let grain = if bytes.len() <= spare() { bytes.len() } else { budget.grain() };
+        let fits_whole = bytes.len() <= spare().min(budget.largest_buffer);
+        let grain = if fits_whole { bytes.len() } else { budget.grain() };
         let mut pieces = Vec::new();
         while (1..=spare()).contains(&grain.min(bytes.len())) {
             let block = match tier.claim(grain.min(bytes.len())).allocate() {

@@ -65,8 +65,8 @@ pub(crate) struct Tiling {
     pub extents: Vec<usize>,
     /// The most bytes that its buffers take at once.
     pub scratch: usize,
-    /// Bytes that it moves to or from the device.
-    pub traffic: f64,
+    /// Bytes of each operand that it moves to or from the device; empty if there are none.
+    pub traffic: Vec<f64>,
 }
 
 #[derive(Default)]
@@ -77,7 +77,7 @@ struct Estimate {
     uncut: f64,
     touched: f64,
     indices: f64,
-    traffic: f64,
+    traffic: Vec<f64>,
     cost: f64,
 }
 
@@ -95,7 +95,7 @@ impl Tiling {
             && limits.tile.is_none()
             && nest.indices(&extents) <= nest.most_indices as f64
         {
-            return Self { extents, scratch: 0, traffic: 0.0 };
+            return Self { extents, scratch: 0, traffic: Vec::new() };
         }
 
         let planner = Planner { nest, operands, limits };
@@ -113,20 +113,30 @@ impl Tiling {
         self.extents == nest.extents
     }
 
-    /// For each band of rows, each phase in turn over the tiles along them.
-    pub fn steps<'a>(&'a self, nest: &'a Nest) -> impl Iterator<Item = Step> + 'a {
+    /// How many bands of rows there are, and each phase with its number of tiles along one.
+    fn outline(&self, nest: &Nest) -> (usize, Vec<(Option<usize>, usize)>) {
         let count = |axes: Range<usize>| -> usize {
             axes.map(|axis| nest.extents[axis].div_ceil(self.extents[axis]))
                 .fold(1, usize::saturating_mul)
         };
-        let (bands, along) =
-            (count(0..nest.outer_rank), count(nest.outer_rank..nest.extents.len()));
-        let phases: Vec<_> = match along {
+        let phases = match count(nest.outer_rank..nest.extents.len()) {
             1 => vec![(None, 1)],
-            _ => (nest.phases.iter().enumerate())
+            along => (nest.phases.iter().enumerate())
                 .map(|(number, phase)| (Some(number), if phase.is_per_row { 1 } else { along }))
                 .collect(),
         };
+        (count(0..nest.outer_rank), phases)
+    }
+
+    /// How many [`steps`](Self::steps) there are.
+    pub fn count(&self, nest: &Nest) -> usize {
+        let (bands, phases) = self.outline(nest);
+        phases.iter().map(|(_, tiles)| *tiles).fold(0, usize::saturating_add).saturating_mul(bands)
+    }
+
+    /// For each band of rows, each phase in turn over the tiles along them.
+    pub fn steps<'a>(&'a self, nest: &'a Nest) -> impl Iterator<Item = Step> + 'a {
+        let (bands, phases) = self.outline(nest);
         let share = 1.0 / bands as f64 / phases.iter().map(|(_, tiles)| *tiles as f64).sum::<f64>();
         (0..bands).flat_map(move |band| {
             phases.clone().into_iter().flat_map(move |(phase, tiles)| {
@@ -243,7 +253,8 @@ impl Planner<'_> {
         let phases =
             if cuts_rows { (0..nest.phases.len()).map(Some).collect() } else { vec![None] };
 
-        let mut total = Estimate { indices: nest.indices(extents), ..Estimate::default() };
+        let traffic = vec![0.0; self.operands.len()];
+        let mut total = Estimate { indices: nest.indices(extents), traffic, ..Estimate::default() };
         let (mut most_read, mut exposed) = (0.0_f64, 0.0);
         for &phase in &phases {
             let (mut read, mut touched) = (0.0, 0.0);
@@ -261,7 +272,7 @@ impl Planner<'_> {
                     continue;
                 }
                 let moves: f64 = last.map_or(1.0, |last| parts[..=last].iter().product());
-                total.traffic += moves * bytes;
+                total.traffic[access.operand] += moves * bytes;
                 total.cost += moves * footprint.cost(residence.dearest_break());
                 exposed += bytes;
                 // One buffer is in use while the next is filled, or the last emptied.

@@ -24,7 +24,7 @@ fn plan(nest: Nest, strides: &[&[isize]], residence: Residence, limits: Limits) 
     assert!(
         tiling.scratch <= limits.room && nest.indices(&tiling.extents) <= nest.most_indices as f64
     );
-    println!("{:?}: {} of scratch, {:e} moved", tiling.extents, tiling.scratch, tiling.traffic);
+    println!("{:?}: {} of scratch, {:?} moved", tiling.extents, tiling.scratch, tiling.traffic);
     tiling
 }
 
@@ -64,7 +64,9 @@ fn a_product_moves_little_more_than_the_least() {
         let tiling = of_product(Residence::Memory, room);
         // Square blocks of the result, two at a time, fill the room; the factors pass each once.
         let side = (room as f64 / 8.0).sqrt().min(20_000.0);
-        assert!(tiling.traffic < 1.5 * (8.0 * 40_000_f64.powi(3) / side + 6.4e9));
+        assert!(
+            tiling.traffic.iter().sum::<f64>() < 1.5 * (8.0 * 40_000_f64.powi(3) / side + 6.4e9)
+        );
     }
 }
 

@@ -6,6 +6,7 @@ pub mod stand_in;
 
 use std::collections::BTreeSet;
 use std::io::Write;
+use std::process::Command;
 use std::sync::{LazyLock, Mutex};
 use std::{env, io};
 
@@ -20,6 +21,42 @@ pub fn note(text: impl Into<String>) {
     }
 }
 
+/// Names what is skipped for want of a library. In CI, which installs them all, that is a failure.
+pub fn skip_for_want(what: impl std::fmt::Display) {
+    assert!(
+        env::var_os("OUTSIZE_TEST_REQUIRE").is_none(),
+        "OUTSIZE_TEST_REQUIRE forbids skipping {what}"
+    );
+    note(format!("skipped: {what}"));
+}
+
+/// Runs the calling test again, alone in a process with these variables, unless this is that process.
+pub fn is_own_process(variables: &[(&str, &str)]) -> bool {
+    const MARK: &str = "OUTSIZE_TEST_ALONE";
+    if env::var_os(MARK).is_some() {
+        return true;
+    }
+    let test = std::thread::current().name().unwrap().to_owned();
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.args(["--exact", &test]).env(MARK, "1").envs(variables.iter().copied());
+    let output = command.output().unwrap();
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+    stderr.lines().for_each(note);
+    assert!(output.status.success() && stdout.contains("1 passed"), "{stdout}");
+    false
+}
+
+/// Whether it is a CPU through OpenCL, which takes half a second to compile each kernel.
+pub fn is_emulated(device: &DeviceInfo) -> bool {
+    device.id != Device::Cpu && !device.is_gpu
+}
+
+fn named() -> Option<Device> {
+    let named = env::var("OUTSIZE_DEVICE").ok().and_then(|name| name.parse::<Device>().ok());
+    named.filter(|device| *device != Device::Auto)
+}
+
 /// The devices to test: the one that `OUTSIZE_DEVICE` names, or else all that can be used.
 pub fn backends() -> &'static [DeviceInfo] {
     static BACKENDS: LazyLock<Vec<DeviceInfo>> = LazyLock::new(find_backends);
@@ -29,20 +66,35 @@ pub fn backends() -> &'static [DeviceInfo] {
 
 /// The same, and a stand-in for a GPU unless a real one is among them.
 pub fn backends_and_stand_in() -> Vec<DeviceInfo> {
-    let has_gpu = backends().iter().any(|device| device.id != Device::Cpu);
+    let has_gpu = backends().iter().any(|device| device.is_gpu);
     backends().iter().cloned().chain((!has_gpu).then(stand_in::install)).collect()
+}
+
+/// Those for tests that fill a device: each memory once, since two drivers do not share it.
+pub fn backends_to_fill() -> impl Iterator<Item = &'static DeviceInfo> {
+    backends().iter().filter(|device| {
+        let is_apart = named().is_some() || !(is_emulated(device) || device.same_as.is_some());
+        if !is_apart {
+            note(format!(
+                "skipped: the large tests on {}, unless OUTSIZE_DEVICE names it",
+                device.id
+            ));
+        }
+        is_apart
+    })
 }
 
 fn find_backends() -> Vec<DeviceInfo> {
     let _ = Config::new().apply().expect("OUTSIZE_DEVICE must name a usable device");
-    let named = env::var("OUTSIZE_DEVICE").ok().and_then(|name| name.parse::<Device>().ok());
-    let named = named.filter(|device| *device != Device::Auto);
     let mut devices = outsize::devices();
-    if devices.iter().all(|device| device.id == Device::Cpu) {
+    if !devices.iter().any(|device| matches!(device.id, Device::Cuda(_))) {
         note("skipped: every test on cuda, since this machine has no NVIDIA GPU");
     }
+    if !devices.iter().any(|one| matches!(one.id, Device::OpenCl(_)) && one.problem.is_none()) {
+        skip_for_want("every test on opencl, since no OpenCL driver, such as PoCL, is installed");
+    }
     devices.retain(|device| {
-        let unwanted = named.filter(|named| *named != device.id);
+        let unwanted = named().filter(|named| *named != device.id);
         let why = unwanted.map(|named| format!("OUTSIZE_DEVICE is {named}"));
         let why = why.or(device.problem.clone());
         why.inspect(|why| note(format!("skipped: every test on {}: {why}", device.id))).is_none()

@@ -17,11 +17,34 @@ pub static ROOM: AtomicUsize = AtomicUsize::new(CARD);
 static HELD: AtomicUsize = AtomicUsize::new(0);
 
 pub fn install() -> DeviceInfo {
-    outsize::testing::install(&StandIn);
+    outsize::testing::install(&StandIn { device: DEVICE, fault: None });
     DeviceInfo::new(DEVICE, "stand-in".into())
 }
 
-struct StandIn;
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    Launching,
+    /// A launch that seemed to succeed.
+    Finishing,
+    /// In each large result of a stage, one bit stays set.
+    StuckBit,
+    WrongProducts,
+}
+
+pub struct StandIn {
+    pub device: Device,
+    pub fault: Option<Fault>,
+}
+
+impl StandIn {
+    fn check(&self, fault: Fault) -> Result<()> {
+        if self.fault == Some(fault) {
+            bail!(Device, "{} failed at {fault:?}", self.device);
+        }
+        Ok(())
+    }
+}
+
 struct Own(Buffer);
 
 impl Memory for Own {
@@ -50,7 +73,7 @@ fn assert_own(buffer: &Buffer) {
 
 impl Backend for StandIn {
     fn device(&self) -> Device {
-        DEVICE
+        self.device
     }
 
     fn available(&self) -> usize {
@@ -70,7 +93,7 @@ impl Backend for StandIn {
     fn allocate(&self, bytes: usize) -> Result<Buffer> {
         let mut own = Own(outsize_cpu::backend().allocate(bytes)?);
         if HELD.fetch_add(bytes, SeqCst) + bytes > ROOM.load(SeqCst) {
-            bail!(Memory, "{DEVICE} is out of memory");
+            bail!(Memory, "{} is out of memory", self.device);
         }
         // So that what is never written cannot pass for zeros.
         own.host_mut().unwrap().fill(0xa5);
@@ -90,19 +113,27 @@ impl Backend for StandIn {
     }
 
     fn run(&self, job: Job<'_>) -> Result<()> {
-        let (stage, sources, targets) = job.into_parts();
+        let (stage, sources, mut targets) = job.into_parts();
         sources.iter().copied().chain(targets.iter().map(|target| &**target)).for_each(assert_own);
         GPU_LAUNCHES.add(1);
-        outsize_cpu::backend().run(Job::new(stage, sources, targets)?)
+        self.check(Fault::Launching)?;
+        let lent = targets.iter_mut().map(|target| &mut **target).collect();
+        outsize_cpu::backend().run(Job::new(stage, sources, lent)?)?;
+        if let Some(byte) = targets[0].host_mut().unwrap().get_mut(100_000) {
+            *byte |= u8::from(self.fault == Some(Fault::StuckBit));
+        }
+        Ok(())
     }
 
-    fn gemm(&self, gemm: Gemm<'_>) -> Result<()> {
+    fn gemm(&self, mut gemm: Gemm<'_>) -> Result<()> {
         [gemm.a.buffer, gemm.b.buffer, gemm.c.buffer].into_iter().for_each(assert_own);
         GPU_LAUNCHES.add(1);
+        self.check(Fault::Launching)?;
+        gemm.k -= usize::from(self.fault == Some(Fault::WrongProducts));
         outsize_cpu::backend().gemm(gemm)
     }
 
     fn synchronize(&self) -> Result<()> {
-        Ok(())
+        self.check(Fault::Finishing)
     }
 }

@@ -5,21 +5,26 @@
 mod beyond;
 #[path = "../common/mod.rs"]
 mod common;
+mod explain;
 mod files;
 mod fusion;
+mod hardware;
+mod health;
 mod kernels;
 mod memory;
+mod placement;
 mod residence;
 mod size;
 mod stopping;
 mod stored;
+mod timing;
 
 use std::any::type_name_of_val;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use outsize::{Array, DType, Device, DeviceInfo, Result, Rng, Stats, stats};
 
-use common::{backends, backends_and_stand_in, note, on_backend, on_every_backend};
+use common::{backends_and_stand_in, backends_to_fill, note, on_backend, on_every_backend};
 
 fn lock() -> MutexGuard<'static, ()> {
     static RUNNING: Mutex<()> = Mutex::new(());
@@ -42,6 +47,9 @@ fn alone_on_each(mut body: impl FnMut(Device) -> Result<()>) {
 fn counted<R>(job: impl FnOnce() -> Result<R>) -> Result<(R, Stats)> {
     let before = stats();
     let (result, mut after) = (job()?, stats());
+    after.stages -= before.stages;
+    after.launches -= before.launches;
+    after.gpu_launches -= before.gpu_launches;
     after.tiles -= before.tiles;
     after.bytes_stored -= before.bytes_stored;
     after.bytes_uploaded -= before.bytes_uploaded;
@@ -60,7 +68,7 @@ fn small_integers(shape: &[usize]) -> Result<Array> {
 fn alone_with(bytes: usize, mut body: impl FnMut(&DeviceInfo) -> Result<()>) {
     let _alone = lock();
     let test = type_name_of_val(&body).trim_end_matches("::{{closure}}");
-    for device in backends() {
+    for device in backends_to_fill() {
         if bytes <= device.memory / 3 * 2 {
             on_backend(device.id, || body(device));
         } else {

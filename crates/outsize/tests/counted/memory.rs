@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use outsize::{Array, DType, Device, Result, s};
+use outsize::{Array, DType, Result, s};
 
-use crate::common::{backends, note, on_backend};
-use crate::{alone, lock};
+use crate::common::{backends_to_fill, note, on_backend};
+use crate::{alone, alone_with, lock};
 
 /// The bytes of RAM that this process holds, where the system says.
 fn resident_bytes() -> Option<usize> {
@@ -42,7 +42,7 @@ fn a_chain_of_300000_unread_steps_takes_bounded_memory() {
 #[test]
 #[ignore = "stores more than the device's memory, a tenth at a time"]
 fn adding_up_large_arrays_takes_constant_memory() {
-    alone(|device| {
+    alone_with(0, |device| {
         let mut total = Array::zeros(&[], DType::Float32)?;
         for round in 1..=12 {
             total = (total + filled(device.memory / 10, round)?)?;
@@ -56,7 +56,7 @@ fn adding_up_large_arrays_takes_constant_memory() {
 #[ignore = "fills the GPU"]
 fn freed_memory_serves_other_sizes() {
     let _alone = lock();
-    for gpu in backends().iter().filter(|device| device.id != Device::Cpu) {
+    for gpu in backends_to_fill().filter(|device| device.is_gpu) {
         on_backend(gpu.id, || {
             let eighth = gpu.memory / 10;
             let first = filled(eighth, 1)?;

@@ -12,7 +12,7 @@ use outsize::testing::reset_peaks;
 use outsize::{Array, Config, DType, Device, ErrorKind, Result, Rng, Stats, s, stats};
 use rayon::prelude::*;
 
-use crate::common::{backends, on_backend, stand_in};
+use crate::common::{backends_to_fill, on_backend, stand_in};
 use crate::{alone_on_each, counted, lock, small_integers};
 
 const MIB: usize = 1 << 20;
@@ -63,7 +63,7 @@ fn a_repeated_scan_moves_only_the_part_that_is_not_resident() {
 #[ignore = "stores more than the GPU holds"]
 fn an_array_larger_than_the_card_is_kept_with_default_settings() {
     let _alone = lock();
-    for gpu in backends().iter().filter(|device| device.id != Device::Cpu).take(1) {
+    for gpu in backends_to_fill().filter(|device| device.is_gpu).take(1) {
         let _in_force = Config::new().device(Device::Auto).apply().unwrap();
         let bytes = (gpu.memory / 8 * 9).next_multiple_of(4);
         let resident = assert_resident_part_stays(gpu.id, bytes).unwrap();
@@ -153,7 +153,7 @@ fn start_rival() -> Child {
 #[ignore = "fills the GPU"]
 fn a_real_card_may_lose_memory_to_another_process_half_way() {
     let _alone = lock();
-    for gpu in backends().iter().filter(|device| device.id != Device::Cpu).take(1) {
+    for gpu in backends_to_fill().filter(|device| device.is_gpu).take(1) {
         on_backend(gpu.id, || {
             if env::var_os(RIVAL).is_some() {
                 let _held = Array::ones(&[gpu.memory / 5], DType::UInt8)?.eval()?;

@@ -7,6 +7,7 @@ use outsize::testing::record_stages;
 use outsize::{Array, Device, Result};
 use outsize_core::Stage;
 
+use crate::common::backends;
 use crate::oracle::{Tensor, Value};
 
 /// No step has more elements than this.
@@ -120,6 +121,7 @@ impl Graph {
         let may_be_evicted = std::env::var_os("OUTSIZE_DEVICE_MEMORY").is_some();
         if !stages.is_empty()
             && !may_be_evicted
+            && !may_lack(device)
             && pending.iter().all(|array| array.device() != Some(device))
         {
             return Err("no output is on that device".into());
@@ -192,4 +194,12 @@ impl fmt::Display for Graph {
 
 pub fn names(ids: &[Id]) -> String {
     ids.iter().map(|id| format!("v{id}")).collect::<Vec<_>>().join(", ")
+}
+
+/// Whether it may leave some work to the CPU.
+fn may_lack(device: Device) -> bool {
+    let limits =
+        backends().iter().find(|known| known.id == device).and_then(|own| own.limits.as_ref());
+    matches!(device, Device::OpenCl(_))
+        && !limits.is_some_and(|its| its.has_float64 && its.has_exact_division)
 }

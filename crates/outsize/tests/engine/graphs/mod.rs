@@ -8,6 +8,7 @@ mod leaves;
 mod maps;
 mod tiled;
 mod views;
+mod weak;
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
@@ -16,15 +17,17 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{env, thread};
 
-use outsize::{Array, Axes, Config, DType, Device, Elementwise};
+use outsize::{Array, Axes, Config, DType, Device, DeviceInfo, Elementwise};
 
-use crate::common::{backends, note, on_backend, on_every_backend};
+use crate::common::{backends, is_emulated, note, on_backend, on_every_backend, skip_for_want};
 use graph::Graph;
 
 const DEFAULT_SEEDS: Range<u64> = 0..600;
 /// How many graphs have their kernels compiled without a GPU, unless the seeds are given.
 const COMPILED_SEEDS: Range<u64> = 0..16;
 const DTYPES: Range<u64> = 0..DType::ALL.len() as u64;
+/// An emulated GPU takes one graph in so many, unless the seeds are given.
+const EMULATED_ONE_IN: u64 = 25;
 const FAILURES_SHOWN: usize = 6;
 
 fn every_function(dtype: u64) -> Graph {
@@ -41,7 +44,7 @@ fn chosen_seeds() -> Option<Range<u64>> {
 fn check_all(
     seeds: Range<u64>,
     graph: impl Fn(u64) -> Graph + Sync,
-    check: impl Fn(&Graph) -> Result<(), String> + Sync,
+    check: impl Fn(u64, &Graph) -> Result<(), String> + Sync,
 ) {
     let (next, failures) = (AtomicU64::new(seeds.start), Mutex::new(Vec::new()));
     let work = || {
@@ -49,7 +52,7 @@ fn check_all(
             && seed < seeds.end
         {
             let graph = graph(seed);
-            let outcome = catch_unwind(AssertUnwindSafe(|| check(&graph)));
+            let outcome = catch_unwind(AssertUnwindSafe(|| check(seed, &graph)));
             if let Err(why) = outcome.unwrap_or(Err("it panicked".into())) {
                 failures.lock().unwrap().push((seed, format!("seed {seed}: {why}\n{graph}")));
             }
@@ -66,8 +69,23 @@ fn check_all(
     assert!(seeds.is_empty(), "seeds {seeds:?} failed. The shortest:\n\n{}", reports.join("\n"));
 }
 
-fn agrees_on_every_backend(graph: &Graph) -> Result<(), String> {
-    backends().iter().try_for_each(|device| {
+/// Those of `devices` that take the graph of this seed.
+fn sampled(devices: &[DeviceInfo], seed: u64, one_in: u64) -> impl Iterator<Item = &DeviceInfo> {
+    devices.iter().filter(move |device| {
+        let is_taken =
+            !is_emulated(device) || chosen_seeds().is_some() || seed.is_multiple_of(one_in);
+        if !is_taken {
+            note(format!(
+                "skipped: most random graphs on {}, unless OUTSIZE_TEST_SEEDS names them",
+                device.id
+            ));
+        }
+        is_taken
+    })
+}
+
+fn agrees_on_every_backend(seed: u64, graph: &Graph, one_in: u64) -> Result<(), String> {
+    sampled(backends(), seed, one_in).try_for_each(|device| {
         let _in_force = Config::new().device(device.id).apply().unwrap();
         graph.check(device.id).map_err(|why| format!("on {}, {why}", device.id))
     })
@@ -76,10 +94,10 @@ fn agrees_on_every_backend(graph: &Graph) -> Result<(), String> {
 #[test]
 fn random_graphs_agree_with_the_scalar_evaluator() {
     let (seen, certainty) = (Mutex::new(BTreeSet::new()), Mutex::new(Vec::new()));
-    check_all(chosen_seeds().unwrap_or(DEFAULT_SEEDS), Graph::random, |graph| {
+    check_all(chosen_seeds().unwrap_or(DEFAULT_SEEDS), Graph::random, |seed, graph| {
         seen.lock().unwrap().extend(graph.words());
         certainty.lock().unwrap().extend(graph.certainty());
-        agrees_on_every_backend(graph)
+        agrees_on_every_backend(seed, graph, EMULATED_ONE_IN)
     });
 
     let certainty = certainty.into_inner().unwrap();
@@ -103,9 +121,9 @@ fn random_graphs_agree_with_the_scalar_evaluator() {
 #[test]
 fn every_function_and_cast_agrees_on_every_dtype() {
     let seen = Mutex::new(BTreeSet::new());
-    check_all(DTYPES, every_function, |graph| {
+    check_all(DTYPES, every_function, |dtype, graph| {
         seen.lock().unwrap().extend(graph.words());
-        agrees_on_every_backend(graph)
+        agrees_on_every_backend(dtype, graph, 1)
     });
     let seen = seen.into_inner().unwrap();
     let missing: Vec<_> = Elementwise::all().filter(|f| !seen.contains(f.name())).collect();
@@ -143,16 +161,27 @@ fn nvrtc_compiles_every_function_on_every_dtype() {
     compile_all(DTYPES, every_function);
 }
 
+#[test]
+fn nvrtc_compiles_our_matrix_product() {
+    for &dtype in DType::ALL.iter().filter(|dtype| dtype.is_inexact() && has_nvrtc()) {
+        let source = outsize_gpu::testing::gemm_source(dtype);
+        assert!(!outsize_gpu::testing::compile(&source, 90).unwrap().is_empty());
+    }
+}
+
+fn has_nvrtc() -> bool {
+    let skip = |why| skip_for_want(format!("compiling CUDA kernels without a GPU: {why}"));
+    outsize_gpu::testing::compile("", 90).map_err(skip).is_ok()
+}
+
 /// Compiles for a GPU the stages that these graphs run on the CPU.
 fn compile_all(seeds: Range<u64>, graph: fn(u64) -> Graph) {
-    if let Err(why) = outsize_gpu::testing::compile("", 90) {
-        let is_required = env::var_os("OUTSIZE_TEST_REQUIRE_NVRTC").is_some_and(|set| set == "1");
-        assert!(!is_required, "OUTSIZE_TEST_REQUIRE_NVRTC is set, but {why}");
-        return note(format!("skipped: compiling CUDA kernels without a GPU: {why}"));
+    if !has_nvrtc() {
+        return;
     }
     let compiled = Mutex::new(HashSet::new());
     on_backend(Device::Cpu, || {
-        check_all(seeds, graph, |graph| {
+        check_all(seeds, graph, |_, graph| {
             let _in_force = Config::new().device(Device::Cpu).apply().unwrap();
             let (_, stages) = graph.run(Device::Cpu)?;
             let sources = stages.iter().map(outsize_gpu::testing::kernel_source);

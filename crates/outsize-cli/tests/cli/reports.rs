@@ -1,0 +1,87 @@
+//! `--explain`, `devices --test` and `bench`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::{outsize, printed, refused};
+
+fn on_cpu(arguments: &[&str]) -> std::process::Output {
+    outsize(arguments).args(["--device", "cpu", "--memory", "32MiB"]).output().unwrap()
+}
+
+fn json_of(arguments: &[&str]) -> Value {
+    serde_json::from_str(&printed(on_cpu(&[arguments, &["--json"]].concat()))).unwrap()
+}
+
+#[test]
+fn explain_computes_and_writes_nothing() {
+    let program = "x = arange(1e15); sum(exp(x - max(x)))";
+    let text = printed(on_cpu(&["eval", program, "--explain"]));
+    for part in
+        ["stage 2: () float64", "subtract, exp, sum", "not fused", "runs on    cpu", "2 passes"]
+    {
+        assert!(text.contains(part), "{part} in {text}");
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("y.npy");
+    let told = json_of(&[
+        "eval",
+        "eval(ones(9)) + zeros((10**12, 9))",
+        "--explain",
+        "-o",
+        path.to_str().unwrap(),
+    ]);
+    let stage = &told["stages"][0];
+    assert_eq!((&told["stages_already_run"], &stage["operations"]), (&json!(1), &json!(["add"])));
+    assert_eq!(
+        (&stage["bytes_moved"], &stage["estimates"][0]["device"]),
+        (&json!(72e12 as u64), &json!("cpu"))
+    );
+    assert!(told["peak_bytes"]["cpu"].as_u64() <= Some(32 << 20) && !path.exists());
+}
+
+#[test]
+fn the_named_device_is_tested() {
+    let devices = json_of(&["devices", "--test"]);
+    let tests = devices[0]["tests"].as_array().unwrap();
+    assert!(
+        devices[1].is_null()
+            && tests.len() == 14
+            && tests.iter().all(|test| test["fault"].is_null())
+    );
+    refused(
+        outsize(&["devices", "--test", "--device", "opencl:99"]).output().unwrap(),
+        "opencl:99",
+    );
+}
+
+#[test]
+fn bench_reports_and_draws_every_device() {
+    let folder = tempfile::tempdir().unwrap();
+    let plot = folder.path().join("rates.svg");
+    let mut bench =
+        outsize(&["bench", "--elements", "1024", "--json", "--device-memory", "2MiB", "--plot"]);
+    let output = bench
+        .arg(&plot)
+        .env("OUTSIZE_CACHE_DIR", folder.path())
+        .env_remove("OUTSIZE_DEVICE")
+        .output();
+    let reports: Vec<Value> = serde_json::from_str(&printed(output.unwrap())).unwrap();
+    let devices: Vec<Value> =
+        serde_json::from_str(&printed(on_cpu(&["devices", "--json"]))).unwrap();
+
+    let svg = fs::read_to_string(&plot).unwrap();
+    let usable: Vec<_> = devices.iter().filter(|device| device["problem"].is_null()).collect();
+    assert_eq!(reports.len(), usable.len());
+    for (report, device) in reports.iter().zip(usable) {
+        let id = device["id"].as_str().unwrap();
+        assert!(report["id"] == id && svg.contains(&format!("{id} peak")), "{id}");
+        assert_eq!(report["sweeps"].as_array().unwrap().len(), if id == "cpu" { 4 } else { 8 });
+        assert_eq!(report["sweeps"][0]["elements"], json!([64, 256, 1024]));
+        assert!(report["operations"][1]["rate"].as_f64() > Some(0.0));
+    }
+    refused(on_cpu(&["bench", "--plot", "rates.png"]), "must end in .svg");
+    refused(on_cpu(&["bench", "--plot", "absent/rates.svg"]), "folder does not exist");
+}

@@ -1,0 +1,54 @@
+//! Why a node is stored, and not computed inside the stage that reads it.
+
+use std::sync::Arc;
+
+use crate::graph::Node;
+
+/// A node to store before trying again.
+#[derive(Clone)]
+pub(crate) struct Need {
+    pub node: Arc<Node>,
+    pub why: Refusal,
+}
+
+pub(crate) type Needs = Vec<Need>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Refusal {
+    /// Its reader is only another shape for the same bytes.
+    None,
+    EndsStage,
+    Factor,
+    Table,
+    MergedAxes,
+    ManyParts,
+    OtherAxes,
+    UnderScan,
+    InPart,
+    LongRow,
+    Broadcast,
+    ManyViews,
+    Recomputed,
+    ManySweeps,
+}
+
+impl Refusal {
+    pub fn explanation(self) -> Option<&'static str> {
+        Some(match self {
+            Self::None => return None,
+            Self::EndsStage => "a running total, a count or a matrix product ends its stage",
+            Self::Factor => "a matrix product reads stored factors with contiguous rows or columns",
+            Self::Table => "it is a table that is read at computed positions",
+            Self::MergedAxes => "a reshape merges its axes, which a view cannot do",
+            Self::ManyParts => "it joins too many parts to choose between for each element",
+            Self::OtherAxes => "it reduces other axes than the stage that reads it",
+            Self::UnderScan => "a reduction cannot share a stage with a running total",
+            Self::InPart => "it is a reduction inside one part of a concatenation",
+            Self::LongRow => "its rows would leave the cache before they were read again",
+            Self::Broadcast => "it is broadcast, and would be computed again for each reader",
+            Self::ManyViews => "it is read through several views, and would be computed for each",
+            Self::Recomputed => "an earlier stage computed it too, and it is costly",
+            Self::ManySweeps => "its reader would pass over each row more than three times",
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! Chooses the device for each pass over the data.
+
+mod demand;
+mod hardware;
+mod machine;
+mod model;
+
+use outsize_core::{Device, ErrorKind, Result};
+
+use crate::explain;
+use crate::profile::Work;
+use crate::progress::Request;
+use crate::store::{Budget, Tier};
+use crate::{config, devices};
+pub(crate) use demand::Demand;
+pub use hardware::Hardware;
+use machine::{Candidate, eligible};
+pub(crate) use machine::{Machine, SUPPLIED};
+pub(crate) use model::Bid;
+use model::Model;
+
+/// The device that the settings name, unless they say `auto`.
+pub(crate) fn named(request: &Request) -> Result<Option<&'static Tier>> {
+    devices::open(request.settings.device.unwrap_or_default())
+}
+
+/// Calls `attempt` with the named device or else the best, and returns the one that did the work.
+/// The CPU does what a device lacks, and under `auto` what a GPU fails at or has no room for.
+pub(crate) fn run(
+    demand: &Demand<'_>,
+    request: &Request,
+    mut attempt: impl FnMut(&'static Tier) -> Result<()>,
+) -> Result<&'static Tier> {
+    let host = Tier::host();
+    let tier = match named(request)? {
+        Some(named) => {
+            let lack = lack(named, demand.work);
+            explain::note_choice(|| {
+                let why = lack.map(|lack| format!("{} lacks {lack}", named.device()));
+                (all_bids(demand, request), why.unwrap_or("the settings name it".into()))
+            });
+            let tier = if lack.is_some() { host } else { named };
+            return attempt(tier).map(|()| tier);
+        }
+        None if demand.is_trivial() => {
+            explain::note_choice(|| (all_bids(demand, request), "it is tiny".into()));
+            host
+        }
+        None => choose(demand, request)?,
+    };
+    match attempt(tier).and_then(|()| tier.prove()) {
+        Err(why) if !tier.is_host() && (why.is_shortage() || why.kind() == ErrorKind::Device) => {
+            if !why.is_shortage() {
+                Machine::current().set_aside(tier.device(), &why);
+            }
+            explain::note_fallback(|| format!("{} had no room: {why}", tier.device()));
+            attempt(host).map(|()| host)
+        }
+        outcome => outcome.map(|()| tier),
+    }
+}
+
+/// What a device would need for some work, and does not have.
+pub(crate) fn lack(tier: &Tier, work: Work<'_>) -> Option<&'static str> {
+    work.lack(tier.backend.limits()?)
+}
+
+fn choose(demand: &Demand<'_>, request: &Request) -> Result<&'static Tier> {
+    let machine = Machine::current();
+    loop {
+        let (known, settings) = (machine.known(), &request.settings);
+        let model = Model { demand, settings, known: &known, credit: machine.credit() };
+        let mut bids: Vec<_> =
+            eligible(&known).filter(|one| can_do(one, demand)).map(|one| model.bid(one)).collect();
+        let mut winner = bids[0];
+        for bid in &mut bids[1..] {
+            if bid.charged() < winner.charged() {
+                model.add_setup(bid);
+                winner = if bid.charged() < winner.charged() { *bid } else { winner };
+            }
+        }
+        if machine.learn(&known, winner.device, request)? {
+            if winner.device != Device::Cpu {
+                machine.report_problems(&machine.known());
+            }
+            continue;
+        }
+        explain::note_choice(|| {
+            (all_bids(demand, request), reason(demand, &known, &winner, &bids))
+        });
+        machine.set_credit(model.settle(&winner, &bids));
+        return Ok(Tier::started(winner.device).expect("learning starts the winner"));
+    }
+}
+
+fn can_do(candidate: &Candidate, demand: &Demand<'_>) -> bool {
+    candidate.info.limits.as_ref().and_then(|limits| demand.work.lack(limits)).is_none()
+}
+
+/// The whole bid of each device that `auto` may choose, and of the named one.
+fn all_bids(demand: &Demand<'_>, request: &Request) -> Vec<Bid> {
+    let (machine, settings) = (Machine::current(), &request.settings);
+    let known = machine.known();
+    let model = Model { demand, settings, known: &known, credit: machine.credit() };
+    let is_shown = |one: &&Candidate| {
+        settings.device == Some(one.info.id) || eligible(&known).any(|e| e.info.id == one.info.id)
+    };
+    let whole_bid = |candidate| {
+        let mut bid = model.bid(candidate);
+        model.add_setup(&mut bid);
+        bid
+    };
+    known.iter().filter(is_shown).filter(|one| can_do(one, demand)).map(whole_bid).collect()
+}
+
+fn reason(demand: &Demand<'_>, known: &[Candidate], winner: &Bid, bids: &[Bid]) -> String {
+    let lack = |gpu: &Candidate| Some((gpu.info.id, demand.work.lack(gpu.info.limits.as_ref()?)?));
+    let faster = bids.iter().filter(|bid| bid.compute < winner.compute);
+    match (faster.min_by(|a, b| a.compute.total_cmp(&b.compute)), eligible(known).find_map(lack)) {
+        (Some(rival), _) if rival.without_setup() < winner.without_setup() => {
+            format!("{} would not repay its setup", rival.device)
+        }
+        (Some(rival), _) => format!("{} would lose more in transfers than it gains", rival.device),
+        (None, _) if bids.len() > 1 => "it is the fastest".into(),
+        (None, Some((gpu, lack))) => format!("{gpu} lacks {lack}"),
+        (None, None) => "there is no usable GPU".into(),
+    }
+}
+
+/// The bytes that a very large result could find on a GPU.
+pub(crate) fn free_on_a_gpu(request: &Request) -> usize {
+    let settings = &request.settings;
+    let free = |tier: &Tier| tier.budget(settings).usable.saturating_sub(tier.claimed());
+    if let Ok(Some(named)) = named(request) {
+        return if named.is_host() { 0 } else { free(named) };
+    }
+    let machine = Machine::current();
+    machine.survey();
+    let free_on =
+        |gpu: &Candidate| Tier::started(gpu.info.id).map_or_else(|| gpu.room(None, settings), free);
+    eligible(&machine.known()).skip(1).map(free_on).max().unwrap_or(0)
+}
+
+/// The memory that a stage can count on: the named device's, or else the host's.
+pub(crate) fn budget() -> Budget {
+    let settings = config::current().unwrap_or_default();
+    let named = devices::open(settings.device.unwrap_or_default()).ok().flatten();
+    named.unwrap_or(Tier::host()).budget(&settings)
+}
