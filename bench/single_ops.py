@@ -2,6 +2,7 @@
 
     python bench/single_ops.py cpu     # beside NumPy
     python bench/single_ops.py cuda    # beside CuPy and PyTorch
+    python bench/single_ops.py opencl  # the same, for an NVIDIA GPU through OpenCL
 
 Every time is the median of warmed calls, by the wall clock, waiting for the device. The libraries
 take turns, since a machine's speed drifts, and each keeps its best round. outsize's result of each
@@ -123,7 +124,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("device", choices=["cpu", "cuda"])
+    parser.add_argument("device", choices=["cpu", "cuda", "opencl"])
     parser.add_argument("--outsize", default="target/release/outsize", help="the binary to time")
     parser.add_argument("--elements", help="elements in each input")
     parser.add_argument("--rounds", type=int, default=3, help="turns that each library takes")

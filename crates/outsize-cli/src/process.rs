@@ -74,7 +74,9 @@ fn wait_for<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> io:
         match (receiver.recv_timeout(SIGNAL_CHECK_INTERVAL), caught.load(Ordering::Relaxed)) {
             (_, signal @ 1..) => {
                 progress::clear();
-                outsize_io::exit_discarding_outputs(128 + signal as i32)
+                outsize_io::discard_outputs();
+                // A driver's exit handlers would crash the thread that is still inside it.
+                signal_hook::low_level::exit(128 + signal as i32)
             }
             (Ok(outcome), _) => return Ok(outcome),
             (Err(mpsc::RecvTimeoutError::Timeout), _) => {}

@@ -15,7 +15,7 @@ use std::path::Path;
 use outsize_core::{Error, Result, error};
 
 pub use format::{Format, check_destination};
-pub use output::exit_discarding_outputs;
+pub use output::discard_outputs;
 
 /// The bytes of an array in a file, in the machine's byte order. Every access begins and ends
 /// between two elements, and many threads may make them at once.

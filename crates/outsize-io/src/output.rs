@@ -25,15 +25,15 @@ fn claim(list: &mut Vec<TempPath>, path: &Path) -> Option<TempPath> {
     Some(list.swap_remove(position))
 }
 
-/// Deletes every half-written file and ends the process, as a program does on Ctrl-C.
-pub fn exit_discarding_outputs(code: i32) -> ! {
+/// Deletes every half-written file, for a process that is about to end on Ctrl-C.
+pub fn discard_outputs() {
     // The lock is held to the end, so that no other thread begins or publishes a file.
     let mut list = unfinished();
     list.clear();
     if cfg!(unix) {
         unnamed::hand_over();
     }
-    std::process::exit(code)
+    std::mem::forget(list);
 }
 
 /// A file being written. Its target is untouched until [`publish`](Self::publish).

@@ -103,6 +103,19 @@ mod linux {
     }
 
     #[test]
+    fn ctrl_c_is_clean_while_a_driver_is_loading() {
+        for milliseconds in 0..12 {
+            let folder = tempfile::tempdir().unwrap();
+            let mut child =
+                outsize(&["eval", ENDLESS, "-o", "a.npy"]).current_dir(&folder).spawn().unwrap();
+            wait_until_open(&mut child, folder.path(), 1);
+            sleep(Duration::from_millis(milliseconds));
+            signal(&child, "INT");
+            assert_eq!(child.wait().unwrap().code(), Some(130));
+        }
+    }
+
+    #[test]
     fn a_spill_that_the_disk_refuses_is_an_error() {
         let script = format!("ulimit -f 64; exec \"$0\" eval '{SPILLS}' --memory 4m --device cpu");
         let output =

@@ -45,7 +45,8 @@ pub struct ExplainedStage {
     pub estimates: Vec<Estimate>,
     /// How many parts it is cut into.
     pub tiles: usize,
-    /// Bytes that cross a GPU's link or pass to and from files, also to make room.
+    /// Bytes that cross a GPU's link or pass to and from files, also to make room. Short gaps that
+    /// are read through in a file are not counted.
     pub bytes_moved: usize,
 }
 
@@ -57,7 +58,7 @@ pub struct Estimate {
     pub device: Device,
     /// For the launch, and for the memory and the arithmetic there.
     pub compute: Duration,
-    /// For crossing the link.
+    /// For crossing the link. Files cost the same on every device, and are left out.
     pub transfer: Duration,
     /// For starting the device and compiling.
     pub setup: Duration,

@@ -80,10 +80,10 @@ fn choose(demand: &Demand<'_>, request: &Request) -> Result<&'static Tier> {
             }
         }
         if machine.learn(&known, winner.device, request)? {
-            if winner.device != Device::Cpu {
-                machine.report_problems(&machine.known());
-            }
             continue;
+        }
+        if winner.device != Device::Cpu || model.would_repay_a_start(&winner) {
+            machine.report_problems(&known);
         }
         explain::note_choice(|| {
             (all_bids(demand, request), reason(demand, &known, &winner, &bids))

@@ -105,7 +105,16 @@ impl Model<'_> {
             (Some(tier), Work::Stage(stage)) if !tier.backend.is_compiled(stage) => COMPILE,
             _ => 0.0,
         };
-        bid.charged_setup = (bid.setup - self.credit).max(0.0) * SETUP_SHARE;
+        bid.charged_setup = self.charge(bid.setup);
+    }
+
+    /// Whether a GPU that took no time at all would be started, rather than accept this bid.
+    pub fn would_repay_a_start(&self, bid: &Bid) -> bool {
+        bid.charged() > self.charge(START + COMPILE)
+    }
+
+    fn charge(&self, setup: f64) -> f64 {
+        (setup - self.credit).max(0.0) * SETUP_SHARE
     }
 
     /// The share of the operands that could not stay on a GPU.

@@ -27,8 +27,9 @@ fn used(x: Result<Array>) -> Result<Device> {
 
 /// Runs a job that any guess would send to a GPU, checks it, and returns where it ran.
 fn heavy() -> Result<Device> {
-    let total = Array::ones(&[LEN], DType::Float32)?.exp()?.floor()?.sum(..)?.eval()?;
-    assert_eq!(total.item::<f32>()?, 2.0 * LEN as f32);
+    let x = Array::arange(0, LEN, 1, None)?.astype(DType::Float32)?;
+    let total = x.cos()?.abs()?.ceil()?.sum(..)?.eval()?;
+    assert_eq!(total.item::<f32>()?, LEN as f32);
     Ok(total.device().unwrap())
 }
 
@@ -69,7 +70,7 @@ fn on_first_use_only_heavy_jobs_go_to_the_gpu() {
         }
         assert_eq!(machine.events("start"), [""; 0]);
 
-        let points = zeros(&[40_000, 3])?;
+        let points = zeros(&[10_000, 12])?;
         let offsets = points.expand_dims(0)?.subtract(points.expand_dims(1)?)?;
         assert_eq!(planned(&offsets.square()?.sum(2)?.sqrt()?.sum(..)?)?, gpu.info.id);
         assert_eq!(planned(&square(6000)?)?, gpu.info.id);
@@ -122,7 +123,7 @@ fn data_moves_once_staying_has_cost_as_much_and_fresh_data_never() {
             (0..6).map(|_| used(step()).map(letter)).collect()
         };
         let reused = zeros(&[16 * LEN])?;
-        assert_eq!(places(&mut || reused.max(..))?, "cGGGGG");
+        assert_eq!(places(&mut || reused.max(..))?, "ccGGGG");
         assert_eq!(places(&mut || zeros(&[16 * LEN])?.max(..))?, "cccccc");
 
         let mut state = zeros(&[16 * LEN])?;
@@ -159,8 +160,11 @@ fn a_loop_of_assignments_moves_and_then_stays() {
     start(&gpu);
     Fake::run(CPU, std::slice::from_ref(&gpu), |_| {
         let mut u = zeros(&[4 * LEN])?;
-        let mut steps =
-            |count| (0..count).try_for_each(|_| u.assign(s![1..], u.slice(s![..-1])?.add(1)?));
+        let mut step = || {
+            let next = u.slice(s![..-1])?.add(1)?;
+            u.assign(s![1..], next)
+        };
+        let mut steps = |count| (0..count).try_for_each(|_| step());
         steps(6)?;
         let ((), moved) = counted(|| steps(4))?;
         assert_eq!((moved.bytes_uploaded, moved.bytes_downloaded, moved.gpu_launches), (0, 0, 8));
@@ -173,7 +177,7 @@ fn a_loop_of_assignments_moves_and_then_stays() {
 fn many_jobs_together_repay_starting_a_gpu() {
     let gpu = Card::new(Device::Cuda);
     // Each takes it about 50 ms.
-    let cpu = Rates { additions: 3e8, ..CPU };
+    let cpu = Rates { additions: 5e8, ..CPU };
     Fake::run(cpu, std::slice::from_ref(&gpu), |machine| {
         planned(&zeros(&[1])?.abs()?)?;
         let places = (0..20).map(|_| heavy()).collect::<Result<Vec<_>>>()?;
