@@ -25,7 +25,7 @@ impl Devices {
         // Otherwise no setting applies, so that a device that is named and unusable is explained.
         let settings = self.test.then(|| config.apply()).transpose()?;
         let named = settings.as_ref().map_or(Device::Auto, |settings| settings.device());
-        let (mut reports, mut faulty) = (Vec::new(), Vec::new());
+        let (mut reports, mut troubles) = (Vec::new(), Vec::new());
         for device in
             outsize::devices().iter().filter(|one| [one.id, Device::Auto].contains(&named))
         {
@@ -33,42 +33,34 @@ impl Devices {
             if !self.json {
                 process::print(|out| describe(out, device))?;
             }
-            if self.test && device.problem.is_none() {
-                let checks = outsize::test_device(device.id).map_err(|why| why.to_string());
-                if !checks.as_ref().is_ok_and(|checks| checks.iter().all(|one| one.fault.is_none()))
-                {
-                    faulty.push(device.id.to_string());
+            match (self.test && device.problem.is_none()).then(|| outsize::test_device(device.id)) {
+                Some(Ok(checks)) => {
+                    if checks.iter().any(|check| check.fault.is_some()) {
+                        troubles.push(format!("{} failed a test", device.id));
+                    }
+                    let entry =
+                        |check: &HealthCheck| json!({"name": check.name, "fault": check.fault});
+                    report["tests"] = checks.iter().map(entry).collect();
+                    if !self.json {
+                        process::print(|out| list_checks(out, device, &checks))?;
+                    }
                 }
-                report["tests"] = outcomes(&checks)
-                    .map(|(name, fault)| json!({"name": name, "fault": fault}))
-                    .collect();
-                if !self.json {
-                    process::print(|out| list_checks(out, device, &checks))?;
+                Some(Err(why)) => {
+                    troubles.push(format!("{} could not be tested: {why}", device.id))
                 }
+                None => {}
             }
             reports.push(report);
         }
         if self.json {
             process::print(|out| writeln!(out, "{:#}", json!(reports)))?;
         }
-        match faulty.is_empty() {
-            true => Ok(()),
-            false => Err(Failure::new(format!("{} failed a test", faulty.join(" and ")))),
-        }
+        if troubles.is_empty() { Ok(()) } else { Err(Failure::new(troubles.join("\nerror: "))) }
     }
 }
 
-/// The checks of a device, or why they could not be made.
-type Checks = Result<Vec<HealthCheck>, String>;
-
-/// The name of each test, and its fault.
-fn outcomes(checks: &Checks) -> impl Iterator<Item = (&str, Option<&str>)> {
-    let made = checks.iter().flatten().map(|check| (&*check.name, check.fault.as_deref()));
-    made.chain(checks.as_ref().err().map(|why| ("starting the tests", Some(&**why))))
-}
-
-fn list_checks(out: &mut dyn Write, device: &DeviceInfo, checks: &Checks) -> io::Result<()> {
-    for (name, fault) in outcomes(checks) {
+fn list_checks(out: &mut dyn Write, device: &DeviceInfo, checks: &[HealthCheck]) -> io::Result<()> {
+    for HealthCheck { name, fault, .. } in checks {
         match fault {
             Some(fault) => writeln!(out, "  FAILED  {name}: {fault}")?,
             None => writeln!(out, "  passed  {name}")?,
@@ -182,17 +174,15 @@ mod tests {
     }
 
     #[test]
-    fn a_watchdog_and_a_failure_to_start_are_told() {
+    fn a_watchdog_and_a_twin_are_told() {
         let mut gpu = DeviceInfo::new(Device::OpenCl(0), "GTX".into());
         (gpu.has_watchdog, gpu.same_as) = (Some(true), Some(Device::Cuda(0)));
 
         let mut text = Vec::new();
         describe(&mut text, &gpu).unwrap();
-        list_checks(&mut text, &gpu, &Err("it is full".into())).unwrap();
+        list_checks(&mut text, &gpu, &[]).unwrap();
         let text = String::from_utf8(text).unwrap();
-        for part in
-            [" cuda:0\n", " on\n", "FAILED  starting the tests: it is full", "watchdog ends"]
-        {
+        for part in [" cuda:0\n", " on\n", "watchdog ends"] {
             assert!(text.contains(part), "{part} in {text}");
         }
     }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
-use outsize::Config;
+use outsize::{Config, ErrorKind, Explanation};
 
 use crate::binding::Binding;
 use crate::diagnostic::{Diagnostic, Result};
@@ -61,14 +61,21 @@ impl Eval {
         if let Some(path) = &self.output {
             outsize_io::check_destination(path)?;
         }
-        let _settings = config.apply()?;
+        let _settings =
+            if self.explain { explanation::announcing(config) } else { config.clone() }.apply()?;
 
         let load = |binding: &Binding<'_>| binding.load().map(Value::Array);
         let variables = bindings.iter().map(|binding| Ok((binding.name, load(binding)?)));
         let variables = variables.collect::<Result<HashMap<_, _>, Failure>>()?;
-        let value = Interpreter::new(variables).run(earlier, last).map_err(explain)?;
-        let outcome = Outcome::of(&value).map_err(|mistake| explain(mistake.at(last.span())))?;
-        if self.explain { self.explain(&outcome) } else { self.deliver(&outcome) }
+        let interpret = || {
+            let value = Interpreter::new(variables).run(earlier, last).map_err(explain)?;
+            Outcome::of(&value).map_err(|mistake| explain(mistake.at(last.span())))
+        };
+        if !self.explain {
+            return self.deliver(&interpret()?);
+        }
+        let (outcome, already_run) = outsize::explain_running(interpret)?;
+        explanation::print(&already_run, &self.explanation(&outcome?)?, self.json)
     }
 
     fn source(&self) -> Result<String, Failure> {
@@ -94,12 +101,16 @@ impl Eval {
         Ok(bindings)
     }
 
-    fn explain(&self, outcome: &Outcome) -> Result<(), Failure> {
-        let explanation = match self.output {
-            Some(_) => outsize::explain_save(&outcome.single()?)?,
-            None => outsize::explain(outcome.arrays())?,
-        };
-        explanation::print(&explanation, outsize::stats().stages, self.json)
+    fn explanation(&self, outcome: &Outcome) -> Result<Explanation, Failure> {
+        if self.output.is_some() {
+            return Ok(outsize::explain_save(&outcome.single()?)?);
+        }
+        outsize::explain(outcome.arrays()).map_err(|why| match why.kind() {
+            ErrorKind::Capacity => Failure::new(format!(
+                "{why}\nhelp: --explain is for the whole result; add -o for saving it, or take a slice"
+            )),
+            _ => why.into(),
+        })
     }
 
     fn deliver(&self, outcome: &Outcome) -> Result<(), Failure> {

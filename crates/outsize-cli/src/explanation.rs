@@ -1,28 +1,54 @@
 //! What `outsize eval --explain` prints.
 
-use outsize::{Estimate, ExplainedStage, Explanation};
+use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
+use std::sync::Once;
+use std::time::Duration;
+
+use outsize::{Config, Estimate, ExplainedStage, Explanation};
 use serde_json::{Map, Value, json};
 
 use crate::process::{self, Failure};
 
-/// `already_run` is how many stages the PROGRAM's statements could not do without.
-pub fn print(explanation: &Explanation, already_run: usize, as_json: bool) -> Result<(), Failure> {
-    process::print(|out| {
-        if as_json {
-            return writeln!(out, "{:#}", to_json(explanation, already_run));
+const QUIET_FOR: Duration = Duration::from_secs(2);
+
+/// Has the settings say why an explanation is slow to come. A terminal is shown progress instead.
+pub fn announcing(config: &Config) -> Config {
+    if io::stderr().is_terminal() {
+        return config.clone();
+    }
+    let said = Once::new();
+    config.clone().on_progress(move |progress| {
+        if progress.elapsed >= QUIET_FOR && progress.share > 0.0 {
+            let note =
+                b"outsize: note: a statement needs values at once, so that part really runs\n";
+            said.call_once(|| drop(io::stderr().write_all(note)));
         }
-        if already_run > 0 {
-            writeln!(out, "{already_run} earlier stage(s) had to run to reach the result")?;
-        }
-        writeln!(out, "{explanation}")
+        ControlFlow::Continue(())
     })
 }
 
-fn to_json(explanation: &Explanation, already_run: usize) -> Value {
+/// `already_run` are the stages that the PROGRAM's statements could not do without.
+pub fn print(
+    already_run: &[ExplainedStage],
+    explanation: &Explanation,
+    as_json: bool,
+) -> Result<(), Failure> {
+    process::print(|out| {
+        if as_json {
+            return writeln!(out, "{:#}", to_json(already_run, explanation));
+        }
+        already_run.iter().try_for_each(|stage| write!(out, "already run: {stage}"))?;
+        let still = if already_run.is_empty() { "" } else { "still to run:\n" };
+        writeln!(out, "{still}{explanation}")
+    })
+}
+
+fn to_json(already_run: &[ExplainedStage], explanation: &Explanation) -> Value {
     let peaks =
         explanation.peak_bytes.iter().map(|(device, bytes)| (device.to_string(), json!(bytes)));
     json!({
-        "stages_already_run": already_run,
+        "stages_already_run": already_run.iter().map(stage).collect::<Value>(),
         "stages": explanation.stages.iter().map(stage).collect::<Value>(),
         "peak_bytes": peaks.collect::<Map<_, _>>(),
     })
@@ -38,8 +64,10 @@ fn stage(stage: &ExplainedStage) -> Value {
         "device": stage.device.to_string(),
         "reason": stage.reason,
         "estimates": stage.estimates.iter().map(estimate).collect::<Value>(),
+        "passes": stage.passes,
         "tiles": stage.tiles,
         "bytes_moved": stage.bytes_moved,
+        "bytes_spilled": stage.bytes_spilled,
     })
 }
 

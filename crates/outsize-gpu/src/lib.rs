@@ -8,6 +8,7 @@ mod backend;
 mod cache;
 mod codegen;
 mod cuda;
+mod library;
 mod listing;
 mod opencl;
 mod plan;

@@ -1,6 +1,6 @@
 //! Lists the devices of all drivers, and tells which of them are the same GPU.
 
-use outsize_core::DeviceInfo;
+use outsize_core::{Device, DeviceInfo, Error};
 
 use crate::{cuda, opencl};
 
@@ -15,6 +15,13 @@ pub(crate) struct Listed {
 }
 
 impl Listed {
+    /// Stands for the devices of a driver that cannot list them.
+    pub fn unusable(id: Device, name: &str, why: &Error) -> Self {
+        let mut info = DeviceInfo::new(id, name.into());
+        info.problem = Some(why.to_string());
+        Self { info, platform: 0, address: None }
+    }
+
     fn is_twin_of(&self, other: &Self) -> bool {
         let is_same = match self.address.zip(other.address) {
             Some((own, others)) => own == others,
@@ -42,7 +49,7 @@ fn with_twins_marked(all: &[Listed]) -> Vec<DeviceInfo> {
 
 #[cfg(test)]
 mod tests {
-    use outsize_core::Device::{self, Cuda, OpenCl};
+    use outsize_core::Device::{Cuda, OpenCl};
 
     use super::*;
 

@@ -7,7 +7,7 @@ use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 use std::{env, fmt};
 
-use outsize::{Array, Config, DType, Device, Result, Rng, stats};
+use outsize::{Array, Config, DType, Device, Result, Rng, s, stats};
 use outsize_core::Seconds;
 
 const ROUNDS: usize = 3;
@@ -21,7 +21,7 @@ struct Job {
     run: fn(&Array, &Array) -> Result<Array>,
 }
 
-const JOBS: [Job; 8] = [
+const JOBS: [Job; 9] = [
     Job { name: "cheap map", shapes: SQUARES, run: |a, b| a.multiply(b) },
     Job {
         name: "heavy map",
@@ -50,7 +50,18 @@ const JOBS: [Job; 8] = [
         shapes: SQUARES.split_at(6).0,
         run: |a, b| (0..100).try_fold(a.clone(), |x, _| step(&x, b)?.eval()),
     },
+    Job { name: "write, sum", shapes: SQUARES.split_at(6).0, run: write_and_sum },
 ];
+
+/// A loop that changes one element and then reads them all.
+fn write_and_sum(a: &Array, b: &Array) -> Result<Array> {
+    let (mut x, mut total) = (a.clone(), b.clone());
+    for step in 0..100 {
+        x.assign(s![0, 0], step)?;
+        total = x.multiply(b)?.sum(..)?.eval()?;
+    }
+    Ok(total)
+}
 
 fn all_pairs(a: &Array, b: &Array) -> Result<Array> {
     a.expand_dims(1)?.subtract(b.expand_dims(0)?)?.square()?.sum(2)?.sqrt()?.sum(..)

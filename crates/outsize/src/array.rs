@@ -114,7 +114,8 @@ impl Array {
     /// tied to a file. [`Device::Auto`] leaves them where they are.
     pub fn to_device(&self, device: Device) -> Result<Self> {
         let Some(tier) = devices::open(device)? else { return self.eval() };
-        Ok(Self::stored(self.shape(), self.dtype(), run::storage(&self.node)?.moved_to(tier)?))
+        let storage = if tier.is_host() { run::delivery } else { run::storage };
+        Ok(Self::stored(self.shape(), self.dtype(), storage(&self.node)?.moved_to(tier)?))
     }
 
     /// The values in row-major order. `T` must be the array's dtype.

@@ -61,7 +61,7 @@ pub fn save(path: impl AsRef<Path>, array: &Array) -> Result<()> {
     });
     if writer.is_stream() {
         // Tiles come in any order, so a pipe has to wait for all of them.
-        run::storage(&array.node)?.drain(&request, |bytes| writer.append(bytes))?;
+        run::delivery(&array.node)?.drain(&request, |bytes| writer.append(bytes))?;
     } else {
         run::stream(&array.node, Storage::on_disk(array.node.bytes(), writer.clone()), &request)?;
     }

@@ -43,7 +43,7 @@ mod weak_list;
 pub use array::{Array, eval};
 pub use config::{Config, ConfigGuard};
 pub use devices::devices;
-pub use explain::{Estimate, ExplainedStage, Explanation, explain, explain_save};
+pub use explain::{Estimate, ExplainedStage, Explanation, explain, explain_running, explain_save};
 pub use file::{load, save};
 pub use health::{HealthCheck, test_device};
 pub use operand::{Operand, Scalar};

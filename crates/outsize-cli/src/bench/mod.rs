@@ -18,14 +18,14 @@ use operations::Operation;
 use sweep::Series;
 
 /// What the inputs and the largest result take, with room to spare.
-const BYTES_PER_ELEMENT: usize = 64;
+const BYTES_PER_ELEMENT: usize = 32;
 
 /// Time single operations on every device, and find the size at which each GPU overtakes the CPU
 #[derive(clap::Args)]
 pub struct Bench {
     /// Elements in each input [default: 2^26 on the CPU and 2^28 on a GPU, if memory allows]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(64..1 << 40))]
-    elements: Option<u64>,
+    #[arg(long, value_name = "N", value_parser = elements)]
+    elements: Option<usize>,
 
     /// Print a JSON list, with one object for each device
     #[arg(long)]
@@ -36,12 +36,17 @@ pub struct Bench {
     plot: Option<PathBuf>,
 }
 
+fn elements(text: &str) -> Result<usize, &'static str> {
+    let is_sound = |number: &f64| number.fract() == 0.0 && (64.0..=1e12).contains(number);
+    let number = text.parse().ok().filter(is_sound);
+    number.map(|number| number as usize).ok_or("write a whole number from 64 to 1e12")
+}
+
 /// All that was measured of one device.
 struct Measured {
     device: DeviceInfo,
     sizes: Sizes,
-    /// Unless the budgets left no room to measure them.
-    peaks: Option<Peaks>,
+    peaks: Peaks,
     operations: Vec<Operation>,
     series: Vec<Series>,
 }
@@ -52,7 +57,8 @@ impl Bench {
         let settings = config.apply()?;
         let mut devices = outsize::devices();
         // Whichever device is named, it is compared with the CPU.
-        let cpu_sizes = self.sizes(&devices[0]);
+        let cpu_peaks = outsize::calibrate(Device::Cpu)?;
+        let cpu_sizes = self.sizes(&devices[0], cpu_peaks);
         let on_cpu = sweep::measure(Device::Cpu, cpu_sizes.elements, cpu_sizes.elements)?;
         devices.retain(|device| {
             device.problem.is_none() && [device.id, Device::Auto].contains(&settings.device())
@@ -60,11 +66,9 @@ impl Bench {
 
         let mut all = Vec::new();
         for device in devices {
-            let (id, sizes) = (device.id, self.sizes(&device));
-            let peaks = match outsize::calibrate(id) {
-                Err(why) if why.is_shortage() => None,
-                peaks => Some(peaks?),
-            };
+            let id = device.id;
+            let peaks = if id == Device::Cpu { cpu_peaks } else { outsize::calibrate(id)? };
+            let sizes = self.sizes(&device, peaks);
             let series = match id {
                 Device::Cpu => on_cpu.clone(),
                 _ => sweep::measure(id, sizes.elements, cpu_sizes.elements)?,
@@ -83,14 +87,14 @@ impl Bench {
         self.plot.map_or(Ok(()), |path| plot::save(&path, &all, &on_cpu))
     }
 
-    fn sizes(&self, device: &DeviceInfo) -> Sizes {
+    fn sizes(&self, device: &DeviceInfo, peaks: Peaks) -> Sizes {
         let wanted = match device.id {
             Device::Cpu => 26,
             _ if device.is_gpu => 28,
             // A CPU through OpenCL is slow at kernels that are shaped for a GPU.
             _ => 20,
         };
-        let fitting = 1 << (device.memory / BYTES_PER_ELEMENT).max(64).ilog2().min(wanted);
-        Sizes::new(self.elements.map_or(fitting, |elements| elements as usize))
+        let fitting = 1 << (peaks.budget / BYTES_PER_ELEMENT).max(64).ilog2().min(wanted);
+        Sizes::new(self.elements.unwrap_or(fitting))
     }
 }

@@ -75,7 +75,7 @@ fn panel(
                         measured.operations.iter().find(|one| one.case.name == series.case.peak);
                     peak.map(|peak| ("peak", peak.rate()))
                 }),
-                (true, Unit::Bytes) => measured.and_then(|one| Some(("link", one.peaks?.upload))),
+                (true, Unit::Bytes) => measured.map(|one| ("link", one.peaks.upload)),
                 (true, Unit::Flops) => None,
             };
             peaks.extend(peak.map(|(what, rate)| (format!("{device} {what}"), rate / 1e9, colour)));
@@ -103,7 +103,7 @@ fn panel(
     (chart.configure_mesh())
         .x_desc("elements in each input")
         .y_desc(case.unit.giga())
-        .x_label_formatter(&|elements| format!("{elements:.0e}"))
+        .x_label_formatter(&|elements| format!("{:e}", elements.round()))
         .y_label_formatter(&|rate| format!("{}", *rate as f32))
         .label_style(("sans-serif", 14))
         .max_light_lines(0)

@@ -27,7 +27,7 @@ pub fn tabulate(out: &mut dyn Write, measured: &Measured, on_cpu: &[Series]) -> 
         let (ms, rate) = (timing.median.as_secs_f64() * 1e3, operation.rate() / 1e9);
         writeln!(
             out,
-            "  {program:<40} {ms:10.3} {rate:9.1} {:<7}  {:<10}  {share}",
+            "  {program:<40} {ms:10.3} {rate:9.2} {:<7}  {:<10}  {share}",
             unit.giga(),
             timing.bound
         )?;
@@ -35,10 +35,11 @@ pub fn tabulate(out: &mut dyn Write, measured: &Measured, on_cpu: &[Series]) -> 
     if device.id == Device::Cpu {
         return Ok(());
     }
-    if let Some(peaks) = peaks {
-        let [up, down] = [peaks.upload, peaks.download].map(|rate| rate / 1e9);
-        writeln!(out, "  the link carries {up:.1} GB/s from the host, and {down:.1} GB/s back")?;
-    }
+    let [up, down] = [peaks.upload, peaks.download].map(|rate| rate / 1e9);
+    writeln!(
+        out,
+        "  the link carries {up:.1} GB/s from the host, and {down:.1} GB/s back into a new vector"
+    )?;
     writeln!(
         out,
         "  {:<40} {:>14} {:>14}",
@@ -50,7 +51,7 @@ pub fn tabulate(out: &mut dyn Write, measured: &Measured, on_cpu: &[Series]) -> 
             write!(
                 out,
                 " {:>14}",
-                series.overtakes_at(on_cpu).map_or("never".into(), |n| n.to_string())
+                series.overtakes_at(on_cpu).map_or("at no size run".into(), |n| n.to_string())
             )?;
         }
         writeln!(out)?;
@@ -85,7 +86,7 @@ pub fn to_json(measured: &Measured, on_cpu: &[Series]) -> Value {
     };
     let inputs =
         sizes.inputs().into_iter().map(|(name, program)| (name.to_owned(), program.into()));
-    let link = peaks.filter(|_| device.id != Device::Cpu);
+    let link = (device.id != Device::Cpu).then_some(peaks);
     json!({
         "id": device.id.to_string(),
         "name": device.name,

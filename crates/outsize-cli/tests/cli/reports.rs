@@ -34,7 +34,10 @@ fn explain_computes_and_writes_nothing() {
         path.to_str().unwrap(),
     ]);
     let stage = &told["stages"][0];
-    assert_eq!((&told["stages_already_run"], &stage["operations"]), (&json!(1), &json!(["add"])));
+    assert_eq!(
+        (&told["stages_already_run"][0]["results"][0]["shape"], &stage["operations"]),
+        (&json!([9]), &json!(["add"]))
+    );
     assert_eq!(
         (&stage["bytes_moved"], &stage["estimates"][0]["device"]),
         (&json!(72e12 as u64), &json!("cpu"))
@@ -43,7 +46,23 @@ fn explain_computes_and_writes_nothing() {
 }
 
 #[test]
+fn explain_tells_of_the_stages_that_had_to_run_and_of_the_disk() {
+    let program = format!("u = zeros(1000); {} u", "u[1:] = sin(u[:-1]);".repeat(50));
+    let text = printed(on_cpu(&["eval", &program, "--explain"]));
+    assert!(
+        text.contains("already run") && text.contains("50 times") && text.lines().count() < 40,
+        "{text}"
+    );
+    assert!(printed(on_cpu(&["eval", "ones(10**7)", "--explain"])).contains("MiB spilled to disk"));
+    refused(on_cpu(&["eval", "ones(10**15)", "--explain"]), "add -o");
+}
+
+#[test]
 fn the_named_device_is_tested() {
+    let cramped =
+        outsize(&["devices", "--test", "--device", "cpu", "--memory", "1KiB"]).output().unwrap();
+    assert_eq!(cramped.status.code(), Some(2));
+    assert!(cramped.stderr.starts_with(b"error: cpu could not be tested"), "{cramped:?}");
     let devices = json_of(&["devices", "--test"]);
     let tests = devices[0]["tests"].as_array().unwrap();
     assert!(
@@ -61,8 +80,15 @@ fn the_named_device_is_tested() {
 fn bench_reports_and_draws_every_device() {
     let folder = tempfile::tempdir().unwrap();
     let plot = folder.path().join("rates.svg");
-    let mut bench =
-        outsize(&["bench", "--elements", "1024", "--json", "--device-memory", "2MiB", "--plot"]);
+    let mut bench = outsize(&[
+        "bench",
+        "--elements",
+        "1.024e3",
+        "--json",
+        "--device-memory",
+        "16MiB",
+        "--plot",
+    ]);
     let output = bench
         .arg(&plot)
         .env("OUTSIZE_CACHE_DIR", folder.path())
@@ -82,6 +108,7 @@ fn bench_reports_and_draws_every_device() {
         assert_eq!(report["sweeps"][0]["elements"], json!([64, 256, 1024]));
         assert!(report["operations"][1]["rate"].as_f64() > Some(0.0));
     }
+    refused(outsize(&["bench", "--memory", "1KiB"]).output().unwrap(), "8 MiB to spare");
     refused(on_cpu(&["bench", "--plot", "rates.png"]), "must end in .svg");
     refused(on_cpu(&["bench", "--plot", "absent/rates.svg"]), "folder does not exist");
 }

@@ -66,8 +66,8 @@ fn the_cache_may_be_raced_for_damaged_or_unwritable() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_broken_driver_leaves_the_work_to_the_cpu() {
-    for (source, is_noticed) in
-        [(None, false), (Some("int cuInit(int flags) { return 999; }"), true)]
+    for (source, cause) in
+        [(None, "does not load"), (Some("int cuInit(int flags) { return 999; }"), "lacks cu")]
     {
         let folder = tempfile::tempdir().unwrap();
         let library = folder.path().join("library");
@@ -92,6 +92,9 @@ fn a_broken_driver_leaves_the_work_to_the_cpu() {
         let notice = assert_right(
             heavy(folder.path()).env("LD_LIBRARY_PATH", folder.path()).spawn().unwrap(),
         );
-        assert!(!is_noticed || notice.contains("reinstall the driver"), "{notice}");
+        assert!(notice.contains(cause) && notice.contains("reinstall"), "{notice}");
+        let listed =
+            printed(outsize(&["devices"]).env("LD_LIBRARY_PATH", folder.path()).output().unwrap());
+        assert_eq!(listed.matches("cannot be used").count(), 2, "{listed}");
     }
 }

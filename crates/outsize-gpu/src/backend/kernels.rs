@@ -23,6 +23,7 @@ pub(super) struct Kernel {
 }
 
 #[derive(PartialEq, Eq, Hash)]
+#[allow(clippy::large_enum_variant, reason = "nearly every key is a stage's")]
 enum Key {
     Stage(Program, Form),
     Gemm(GemmForm),

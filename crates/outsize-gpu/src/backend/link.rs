@@ -69,7 +69,7 @@ impl Link {
         &self,
         part: Range<usize>,
         slots: usize,
-        copy: &(dyn Fn(Range<usize>, &mut dyn Slot) -> Result<()> + Sync),
+        copy: &(impl Fn(Range<usize>, &mut dyn Slot) -> Result<()> + Sync),
         finish: &(dyn Fn(&mut dyn Slot) -> Result<()> + Sync),
     ) -> Result<()> {
         let (next, failure) = (AtomicUsize::new(part.start), OnceLock::new());

@@ -9,6 +9,9 @@ use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use outsize_core::{Device, DeviceInfo, GpuLimits, Result, bail, error};
 
+use crate::library;
+
+const LIBRARY: &str = "libcuda.so.1";
 /// Every call that is made, but for `cuDriverGetVersion`.
 const CALLS: &str = "cuInit cuGetErrorName cuGetErrorString cuDeviceGet cuDeviceGetCount \
     cuDeviceGetAttribute cuDeviceGetName cuDeviceTotalMem_v2 cuDevicePrimaryCtxRetain \
@@ -43,14 +46,20 @@ impl Driver {
         DRIVER.get_or_init(Self::start).as_ref().map_err(Clone::clone)
     }
 
+    /// Whether there is a library, even one that is broken.
     pub fn is_installed() -> bool {
+        library::open(LIBRARY).is_err() || Self::loads()
+    }
+
+    fn loads() -> bool {
         // SAFETY: this only loads NVIDIA's library, whose initialisers have no preconditions.
         unsafe { sys::is_culib_present() }
     }
 
     fn start() -> Result<Self> {
         // cudarc panics on a missing library or symbol, so both are ruled out first.
-        if !Self::is_installed() {
+        if !Self::loads() {
+            library::open(LIBRARY)?;
             bail!(
                 Device,
                 "no NVIDIA driver was found; install one for CUDA 12 or later, or use the CPU"

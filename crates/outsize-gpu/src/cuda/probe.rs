@@ -1,6 +1,6 @@
 //! Describes the NVIDIA GPUs, and says why one cannot be used.
 
-use outsize_core::{Device, DeviceInfo, Result};
+use outsize_core::{Device, Result};
 
 use super::Nvrtc;
 use super::driver::{Card, Driver};
@@ -15,9 +15,7 @@ pub(crate) fn list(display_vendors: &[u16]) -> Vec<Listed> {
     match Driver::get() {
         Ok(driver) => driver.cards.iter().map(|card| describe(driver, card)).collect(),
         Err(why) if Driver::is_installed() || display_vendors.contains(&NVIDIA) => {
-            let mut info = DeviceInfo::new(Device::Cuda(0), "NVIDIA GPU".into());
-            info.problem = Some(why.to_string());
-            vec![Listed { info, platform: PLATFORM, address: None }]
+            vec![Listed::unusable(Device::Cuda(0), "NVIDIA GPU", &why)]
         }
         Err(_) => Vec::new(),
     }

@@ -27,12 +27,14 @@ const VERSION: u32 = 0x102f;
 const EXTENSIONS: u32 = 0x1030;
 const SHARES_MEMORY: u32 = 0x1035;
 const NVIDIA_WATCHDOG: u32 = 0x4005;
+const AMD_TOPOLOGY: u32 = 0x4037;
 const PCI_ADDRESS: u32 = 0x410f;
 
 const ALL_TYPES: u64 = 0xffff_ffff;
 const GPU_TYPE: usize = 1 << 2;
 const INFINITIES_AND_ROUNDING: usize = 0b110;
 const EXACT_DIVISION: usize = 1 << 7;
+const AMD_PCI: usize = 1;
 const INTEL: usize = 0x8086;
 
 #[derive(Clone)]
@@ -59,8 +61,8 @@ impl Card {
     }
 
     fn query(platform: Platform, handle: Handle) -> Self {
-        // SAFETY: the handle is the driver's, and an answer is given as much room as it asks for.
         let ask = |question| {
+            // SAFETY: the handle is the driver's, and an answer is given the room that it asks for.
             Answer::to(|room, to, len| unsafe {
                 (platform.calls.device_info)(handle, question, room, to, len)
             })
@@ -96,6 +98,7 @@ impl Card {
 
         let is_true = |question| ask(question).number() != 0;
         let needs = [
+            (!version.is_empty(), "its driver does not answer questions about it; reinstall that"),
             (is_true(IS_AVAILABLE) && info.memory > 0, "its driver says that it is unavailable"),
             (version.as_str() >= "OpenCL 1.2", "its driver is older than OpenCL 1.2; update it"),
             (is_true(HAS_COMPILER), "its driver has no compiler"),
@@ -108,10 +111,17 @@ impl Card {
         ];
         info.problem = needs.into_iter().find(|(is_met, _)| !is_met).map(|(_, why)| why.into());
 
-        let address = has("cl_khr_pci_bus_info").then(|| ask(PCI_ADDRESS)).and_then(|answer| {
-            let parts: Vec<_> = answer.numbers(4).map(|part| part as u32).collect();
+        let address = if has("cl_khr_pci_bus_info") {
+            let parts: Vec<_> = ask(PCI_ADDRESS).numbers(4).map(|part| part as u32).collect();
             parts.first_chunk().copied()
-        });
+        } else if has("cl_amd_device_attribute_query") {
+            match ask(AMD_TOPOLOGY).numbers(1).collect::<Vec<_>>()[..] {
+                [AMD_PCI, .., bus, slot, _function] => Some([0, bus as u32, slot as u32]),
+                _ => None,
+            }
+        } else {
+            None
+        };
         Self { info, platform, handle, address, lanes }
     }
 }

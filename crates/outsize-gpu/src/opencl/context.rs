@@ -66,9 +66,9 @@ impl Context {
 }
 
 impl Api for Context {
-    /// OpenCL does not say what is free. The host's arrays need their part of shared RAM.
+    /// OpenCL does not say what is free.
     fn available(&self) -> usize {
-        self.card.info.memory / if self.card.shares_memory() { 2 } else { 1 }
+        self.card.info.memory
     }
 
     fn allocate(&self, bytes: usize, budget: usize) -> Result<u64> {

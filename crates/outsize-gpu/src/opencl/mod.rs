@@ -8,6 +8,7 @@ mod platform;
 mod program;
 mod slot;
 
+use std::env;
 use std::sync::LazyLock;
 
 use outsize_core::{Device, LaunchLimit, Result, bail};
@@ -17,27 +18,36 @@ use crate::codegen::Dialect;
 use crate::listing::Listed;
 pub(crate) use card::Card;
 use context::Context;
+use platform::CHOSEN_DRIVERS;
 
 /// Every device of every platform, GPUs first.
-static CARDS: LazyLock<Vec<Card>> = LazyLock::new(|| {
-    let mut cards: Vec<_> = platform::all().into_iter().flat_map(Card::all_of).collect();
+static CARDS: LazyLock<Result<Vec<Card>>> = LazyLock::new(|| {
+    let mut cards: Vec<_> = platform::all()?.into_iter().flat_map(Card::all_of).collect();
     cards.sort_by_key(|card| (!card.info.is_gpu, card.shares_memory()));
     (0..).zip(&mut cards).for_each(|(ordinal, card)| card.info.id = Device::OpenCl(ordinal));
-    cards
+    Ok(cards)
 });
 
+/// Where the loader cannot list them, one entry says why.
 pub(crate) fn list() -> Vec<Listed> {
     let listed = |card: &Card| Listed {
         info: card.info.clone(),
         platform: card.platform.handle,
         address: card.address,
     };
-    CARDS.iter().map(listed).collect()
+    match &*CARDS {
+        Ok(cards) => cards.iter().map(listed).collect(),
+        Err(why) => vec![Listed::unusable(Device::OpenCl(0), "OpenCL device", why)],
+    }
 }
 
 pub(crate) fn card(ordinal: usize) -> Result<&'static Card> {
-    match (CARDS.get(ordinal), CARDS.len()) {
+    let cards = CARDS.as_ref().map_err(Clone::clone)?;
+    match (cards.get(ordinal), cards.len()) {
         (Some(card), _) => Ok(card),
+        (None, 0) if env::var_os(CHOSEN_DRIVERS).is_some() => {
+            bail!(Device, "no OpenCL driver that {CHOSEN_DRIVERS} names shows a device")
+        }
         (None, 0) => bail!(
             Device,
             "no OpenCL driver shows a device; install your GPU's (such as ROCm, Mesa's Rusticl or \

@@ -5,9 +5,10 @@ use std::env;
 use std::ffi::{c_char, c_void};
 use std::ptr::null;
 
-use libloading::Library;
+use outsize_core::{Result, error};
 
 use super::calls::{Answer, Calls, Handle, Status, listed};
+use crate::library;
 
 const LOADERS: &[&str] = if cfg!(windows) {
     &["OpenCL.dll"]
@@ -18,6 +19,7 @@ const LOADERS: &[&str] = if cfg!(windows) {
 };
 /// It comes with NVIDIA's driver, but a container seldom has a loader or the file that names it.
 const NVIDIA_DRIVER: &str = "libnvidia-opencl.so.1";
+pub(super) const CHOSEN_DRIVERS: &str = "OCL_ICD_VENDORS";
 const PLATFORM_NAME: u32 = 0x0902;
 
 type ListPlatforms = unsafe extern "system" fn(u32, *mut Handle, *mut u32) -> Status;
@@ -39,31 +41,30 @@ impl Platform {
     }
 }
 
-pub(super) fn all() -> Vec<Platform> {
-    let mut platforms = LOADERS.iter().find_map(|name| through_loader(name)).unwrap_or_default();
+/// It fails if a broken loader leaves none.
+pub(super) fn all() -> Result<Vec<Platform>> {
+    let loaded = LOADERS.iter().find_map(|name| through_loader(name).transpose()).transpose();
+    let mut platforms = loaded.clone().ok().flatten().unwrap_or_default();
     // Whoever sets this has chosen the drivers.
-    if env::var_os("OCL_ICD_VENDORS").is_none()
+    if env::var_os(CHOSEN_DRIVERS).is_none()
         && !platforms.iter().any(|platform| platform.name().contains("NVIDIA"))
     {
         platforms.extend(without_loader(NVIDIA_DRIVER).unwrap_or_default());
     }
-    platforms
+    if platforms.is_empty() { loaded.map(|_| platforms) } else { Ok(platforms) }
 }
 
-fn open(name: &str) -> Option<&'static Library> {
-    // SAFETY: the initialisers of OpenCL's libraries have no preconditions.
-    Some(Box::leak(Box::new(unsafe { Library::new(name) }.ok()?)))
-}
-
-fn through_loader(name: &str) -> Option<Vec<Platform>> {
-    let loader = open(name)?;
+fn through_loader(name: &str) -> Result<Option<Vec<Platform>>> {
+    let Some(loader) = library::open(name)? else { return Ok(None) };
     // SAFETY: each name is that of the call in cl.h, and the library stays loaded.
-    unsafe {
+    let platforms = || unsafe {
         let calls = Calls::load(|name, _| loader.get(name).map_or(null(), |symbol| *symbol))?;
         let list: ListPlatforms = *loader.get("clGetPlatformIDs").ok()?;
         let handles = listed(|room, to, count| list(room, to, count));
         Some(handles.into_iter().map(|handle| Platform { handle, calls }).collect())
-    }
+    };
+    let incomplete = || error!(Device, "{name} lacks calls of OpenCL 1.2; update or reinstall it");
+    platforms().ok_or_else(incomplete).map(Some)
 }
 
 /// Does a loader's work, as the extension `cl_khr_icd` lays it down.
@@ -72,7 +73,7 @@ fn without_loader(driver: &str) -> Option<Vec<Platform>> {
     // SAFETY: these are the extension's types. A platform begins with the address of its table of
     // calls, and the library stays loaded.
     unsafe {
-        let find: Find = *open(driver)?.get("clGetExtensionFunctionAddress").ok()?;
+        let find: Find = *library::open(driver).ok()??.get("clGetExtensionFunctionAddress").ok()?;
         let list = find(c"clIcdGetPlatformIDsKHR".as_ptr())?;
         let platform = |handle: Handle| {
             let table = *(handle as *const *const *const c_void);

@@ -54,12 +54,11 @@ impl Pinned {
 impl Slot for Pinned {
     fn bytes(&mut self) -> Result<&mut [u8]> {
         if self.copy != 0 {
-            let calls = self.context.calls;
-            // SAFETY: the event is ours, and is forgotten once it is released.
-            unsafe {
-                self.context.check("copy", (calls.wait)(1, &self.copy))?;
-                (calls.release_event)(std::mem::take(&mut self.copy));
-            }
+            // A copy that failed has ended too, and must not fail the slot's later ones.
+            let (calls, copy) = (self.context.calls, std::mem::take(&mut self.copy));
+            // SAFETY: the event is ours, and is not used once it is released.
+            let (status, _) = unsafe { ((calls.wait)(1, &copy), (calls.release_event)(copy)) };
+            self.context.check("copy", status)?;
         }
         Ok(self.bytes)
     }

@@ -9,45 +9,51 @@ use std::time::Duration;
 use outsize_core::{DType, Device, Result};
 
 use crate::graph::{Node, shadow};
-use crate::place::Machine;
+use crate::place::{self, Machine};
 use crate::progress::Request;
 use crate::store::rehearsal::{self, Phantom};
 use crate::store::{Storage, Tier};
 use crate::{Array, run};
-pub(crate) use notes::{begin_pass, end_pass, note_choice, note_fallback, note_moved, note_need};
+pub(crate) use notes::{
+    begin_pass, end_pass, note_choice, note_fallback, note_moved, note_need, note_spilled, repeated,
+};
 
 /// How some arrays would be computed now. It displays as a report.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// The passes over the data, in order.
+    /// The passes over the data, in the order in which each first runs.
     pub stages: Vec<ExplainedStage>,
     /// For each device that would be used, the most bytes that arrays and tiles would hold there
     /// at once, counting those that exist already.
     pub peak_bytes: Vec<(Device, usize)>,
 }
 
-/// One pass over the data.
+/// One pass over the data, or several alike.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ExplainedStage {
     /// The shape and dtype of each array that it writes.
     pub results: Vec<(Vec<usize>, DType)>,
     /// What is fused in it, each after what it reads. Views and constants are left out.
-    pub operations: Vec<&'static str>,
+    pub operations: Vec<String>,
     /// Why a later stage reads its results from memory, rather than fuse them.
-    pub refusals: Vec<&'static str>,
+    pub refusals: Vec<String>,
     /// Where it runs.
     pub device: Device,
     /// Why there.
     pub reason: String,
-    /// What it would take on each device that could run it.
+    /// What its first pass would take on each device that could run it.
     pub estimates: Vec<Estimate>,
-    /// How many parts it is cut into.
+    /// How many times it runs, as in a loop, or for each part of a concatenation.
+    pub passes: usize,
+    /// How many parts those passes are cut into, in all.
     pub tiles: usize,
     /// Bytes that cross a GPU's link or pass to and from files, also to make room. Short gaps that
     /// are read through in a file are not counted.
     pub bytes_moved: usize,
+    /// Bytes of disk that it takes for what fits in no memory.
+    pub bytes_spilled: usize,
 }
 
 /// The time that a stage would take on one device.
@@ -95,21 +101,34 @@ pub fn explain_save(array: &Array) -> Result<Explanation> {
     })
 }
 
+/// Calls `job`, and tells of the stages that it really ran.
+#[doc(hidden)]
+pub fn explain_running<R>(job: impl FnOnce() -> R) -> Result<(R, Vec<ExplainedStage>)> {
+    prepare_estimates().map(|()| notes::taken(job))
+}
+
+fn prepare_estimates() -> Result<()> {
+    let (machine, request) = (Machine::current(), Request::begin()?);
+    // Naming the CPU is the way to keep clear of a driver that crashes.
+    if request.settings.device != Some(Device::Cpu) {
+        machine.survey();
+    }
+    let mut tiers = [Tier::host()].into_iter().chain(place::named(&request)?);
+    tiers.try_for_each(|tier| machine.settle(tier, &request))
+}
+
 fn rehearse(
     roots: &[Arc<Node>],
     job: impl FnOnce(&[Arc<Node>]) -> Result<()>,
 ) -> Result<Explanation> {
-    let (machine, request) = (Machine::current(), Request::begin()?);
-    machine.survey();
-    for tier in [Tier::host()].into_iter().chain(crate::place::named(&request)?) {
-        machine.settle(tier, &request)?;
-    }
-    rehearsal::hold(|storages| {
-        machine.begin_rehearsal();
-        let [shadows, _alive] = shadow::of(roots, storages);
+    prepare_estimates()?;
+    rehearsal::hold(|mut storages| {
+        Machine::current().begin_rehearsal();
+        let [shadows, _alive] = shadow::of(roots, &mut storages);
         let tiers = || [vec![Tier::host()], Tier::gpus()].concat();
         tiers().iter().for_each(|tier| tier.reset_peak());
-        let stages = notes::taken(|| job(&shadows))?;
+        let (outcome, stages) = notes::taken(|| job(&shadows));
+        outcome?;
         let is_used = |tier: &&Tier| {
             tier.is_host() || stages.iter().any(|stage| stage.device == tier.device())
         };

@@ -1,4 +1,4 @@
-//! Collects what the engine says of each pass. Outside a rehearsal these calls do nothing.
+//! Collects what the engine says of each pass. Unless notes are being taken, these calls do nothing.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -17,6 +17,8 @@ use crate::store::Tier;
 struct Notes {
     ended: Vec<ExplainedStage>,
     next: ExplainedStage,
+    /// The stages before this one must not take in later passes.
+    first_open: usize,
     refusals: Vec<(Weak<Node>, &'static str)>,
 }
 
@@ -24,11 +26,10 @@ thread_local! {
     static NOTES: RefCell<Option<Notes>> = const { RefCell::new(None) };
 }
 
-/// The passes that `job` makes.
-pub(super) fn taken(job: impl FnOnce() -> Result<()>) -> Result<Vec<ExplainedStage>> {
-    NOTES.set(Some(Notes::default()));
-    let (outcome, notes) = (job(), NOTES.take());
-    outcome.map(|()| notes.unwrap_or_default().ended)
+/// What `job` returns, and the passes that it makes.
+pub(super) fn taken<R>(job: impl FnOnce() -> R) -> (R, Vec<ExplainedStage>) {
+    let outer = NOTES.replace(Some(Notes::default()));
+    (job(), NOTES.replace(outer).unwrap_or_default().ended)
 }
 
 fn note(write: impl FnOnce(&mut Notes)) {
@@ -56,11 +57,14 @@ pub(crate) fn begin_pass<'a>(
         next.results = results.iter().map(|node| (node.shape.clone(), node.dtype)).collect();
         let mut seen = HashSet::new();
         let distinct = computed.into_iter().filter(|node| seen.insert(Arc::as_ptr(node)));
-        next.operations = distinct.filter_map(|node| node.recipe()?.operation.name()).collect();
+        next.operations =
+            distinct.filter_map(|node| node.recipe()?.operation.name()).map(String::from).collect();
         let is_result =
             |node: &Weak<Node>| results.iter().any(|own| Arc::as_ptr(own) == node.as_ptr());
-        next.refusals =
-            refusals.extract_if(.., |(node, _)| is_result(node)).map(|(_, why)| why).collect();
+        next.refusals = refusals
+            .extract_if(.., |(node, _)| is_result(node))
+            .map(|(_, why)| why.into())
+            .collect();
         next.refusals.sort_unstable();
         next.refusals.dedup();
     });
@@ -84,12 +88,48 @@ pub(crate) fn note_fallback(reason: impl FnOnce() -> String) {
     note(|notes| notes.next.reason = reason());
 }
 
-pub(crate) fn note_moved(bytes: f64) {
-    note(|Notes { next, .. }| next.bytes_moved = next.bytes_moved.saturating_add(bytes as usize));
+pub(crate) fn note_moved(bytes: usize) {
+    note(|Notes { next, .. }| next.bytes_moved = next.bytes_moved.saturating_add(bytes));
 }
 
-pub(crate) fn end_pass(tier: &Tier, tiles: usize) {
-    note(|Notes { ended, next, .. }| {
-        ended.push(ExplainedStage { device: tier.device(), tiles, ..std::mem::take(next) });
+pub(crate) fn note_spilled(bytes: usize) {
+    note(|Notes { next, .. }| next.bytes_spilled = next.bytes_spilled.saturating_add(bytes));
+}
+
+/// `tiles` gives their number, and the bytes that they move.
+pub(crate) fn end_pass(tier: &Tier, tiles: impl FnOnce() -> (usize, f64)) {
+    note(|Notes { ended, next, first_open, .. }| {
+        let (new, device, (tiles, streamed)) = (std::mem::take(next), tier.device(), tiles());
+        let is_alike = |old: &ExplainedStage| {
+            (&old.results, &old.operations, &old.refusals, old.device)
+                == (&new.results, &new.operations, &new.refusals, device)
+        };
+        let position = (*first_open..ended.len()).find(|&at| is_alike(&ended[at]));
+        let (moved, spilled) =
+            (new.bytes_moved.saturating_add(streamed as usize), new.bytes_spilled);
+        let position = position.unwrap_or_else(|| {
+            ended.push(ExplainedStage { device, bytes_moved: 0, bytes_spilled: 0, ..new });
+            ended.len() - 1
+        });
+        let stage = &mut ended[position];
+        stage.passes = stage.passes.saturating_add(1);
+        stage.tiles = stage.tiles.saturating_add(tiles);
+        stage.bytes_moved = stage.bytes_moved.saturating_add(moved);
+        stage.bytes_spilled = stage.bytes_spilled.saturating_add(spilled);
     });
+}
+
+/// Counts the passes of `job` as if it ran so many times, the last of them only in part.
+pub(crate) fn repeated(times: f64, job: impl FnOnce() -> Result<()>) -> Result<()> {
+    let mut first = 0;
+    note(|notes| (first, notes.first_open) = (notes.ended.len(), notes.ended.len()));
+    job()?;
+    note(|notes| {
+        for stage in &mut notes.ended[first..] {
+            stage.passes = stage.passes.saturating_mul(times.ceil() as usize);
+            stage.tiles = stage.tiles.saturating_mul(times.ceil() as usize);
+            stage.bytes_moved = (stage.bytes_moved as f64 * times) as usize;
+        }
+    });
+    Ok(())
 }

@@ -15,14 +15,15 @@ impl fmt::Display for Explanation {
         for (number, stage) in (1..).zip(&self.stages) {
             write!(f, "stage {number}: {stage}")?;
         }
-        let moved =
-            self.stages.iter().map(|stage| stage.bytes_moved).fold(0, usize::saturating_add);
+        let total = |of: fn(&ExplainedStage) -> usize| {
+            self.stages.iter().map(of).fold(0, usize::saturating_add)
+        };
         let peak = |&(device, bytes): &(_, usize)| format!("{} on {device}", ByteSize(bytes));
         write!(
             f,
             "{} over the data, {} moved, peak memory {}",
-            counted(self.stages.len(), "pass", "passes"),
-            ByteSize(moved),
+            counted(total(|stage| stage.passes), "pass", "passes"),
+            ByteSize(total(|stage| stage.bytes_moved)),
             joined(self.peak_bytes.iter().map(peak))
         )
     }
@@ -31,12 +32,18 @@ impl fmt::Display for Explanation {
 impl fmt::Display for ExplainedStage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let results = self.results.iter().map(|(shape, dtype)| format!("{} {dtype}", Tuple(shape)));
-        writeln!(f, "{}", joined(results))?;
+        let times =
+            if self.passes > 1 { format!(", {} times", self.passes) } else { String::new() };
+        writeln!(f, "{}{times}", joined(results))?;
         writeln!(f, "  computes   {}", operations(&self.operations))?;
         self.refusals.iter().try_for_each(|why| writeln!(f, "  not fused  {why}"))?;
         writeln!(f, "  runs on    {}, since {}", self.device, self.reason)?;
         let (tiles, moved) = (counted(self.tiles, "tile", "tiles"), ByteSize(self.bytes_moved));
-        writeln!(f, "  in         {tiles}, with {moved} moved")?;
+        write!(f, "  in         {tiles}, with {moved} moved")?;
+        match self.bytes_spilled {
+            0 => writeln!(f)?,
+            bytes => writeln!(f, " and {} spilled to disk", ByteSize(bytes))?,
+        }
         if !self.estimates.is_empty() {
             writeln!(
                 f,
@@ -55,7 +62,7 @@ impl fmt::Display for ExplainedStage {
     }
 }
 
-fn operations(names: &[&str]) -> String {
+fn operations(names: &[String]) -> String {
     if names.is_empty() {
         return "a copy".into();
     }
@@ -64,7 +71,7 @@ fn operations(names: &[&str]) -> String {
     }
     let firsts = names.iter().enumerate().filter(|(at, name)| !names[..*at].contains(name));
     joined(firsts.map(|(_, name)| match names.iter().filter(|other| *other == name).count() {
-        1 => (*name).into(),
+        1 => name.clone(),
         count => format!("{count} x {name}"),
     }))
 }

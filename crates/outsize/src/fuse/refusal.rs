@@ -45,7 +45,9 @@ impl Refusal {
             Self::UnderScan => "a reduction cannot share a stage with a running total",
             Self::InPart => "it is a reduction inside one part of a concatenation",
             Self::LongRow => "its rows would leave the cache before they were read again",
-            Self::Broadcast => "it is broadcast, and would be computed again for each reader",
+            Self::Broadcast => {
+                "each element has many readers, and would be computed again for each"
+            }
             Self::ManyViews => "it is read through several views, and would be computed for each",
             Self::Recomputed => "an earlier stage computed it too, and it is costly",
             Self::ManySweeps => "its reader would pass over each row more than three times",

@@ -7,6 +7,7 @@ use crate::progress::Request;
 use crate::store::Tier;
 use crate::{Array, devices, s};
 
+const LEAST: usize = 2 << 20;
 const MOST_OF_RAM: usize = 1 << 30;
 const LARGEST_BLOCK: usize = 256 << 20;
 /// Odd, so that multiplying by it gives each position another value.
@@ -42,19 +43,28 @@ pub(super) fn checks(device: Device) -> Result<Vec<Check>> {
         spare = spare.min(MOST_OF_RAM);
     }
     let words = (spare / 16).min(LARGEST_BLOCK).min(budget.largest_buffer) / size_of::<u32>();
-    if words == 0 {
-        bail!(
-            Capacity,
-            "{device} has no memory to spare, of a budget of {}",
-            ByteSize(budget.total)
-        );
+    let blocks = if spare < LEAST { 0 } else { spare / (words * size_of::<u32>()) };
+    // A driver that does not say what is free may refuse some. Any other failure is for the checks.
+    let blocks = staying(device, blocks, words).unwrap_or(blocks);
+    if blocks == 0 {
+        let [least, total] = [LEAST, budget.total].map(ByteSize);
+        bail!(Capacity, "that needs {least} to spare, which a budget of {total} does not leave");
     }
-    let blocks = spare / (words * size_of::<u32>());
     let check = |(name, pattern): (&str, Pattern)| -> Check {
         let name = format!("{name} in {} of memory", ByteSize(blocks * words * size_of::<u32>()));
         (name, Box::new(move || hold(pattern, blocks, words)))
     };
     Ok(PATTERNS.map(check).into())
+}
+
+/// How many of so many blocks the device can hold at once.
+fn staying(device: Device, blocks: usize, words: usize) -> Result<usize> {
+    let blank = |_| Array::zeros(&[words], DType::UInt32)?.eval();
+    let all = (0..blocks).map(blank).collect::<Result<Vec<_>>>()?;
+    let is_whole_there = |block: &&Array| {
+        block.node.storage().is_some_and(|storage| storage.share_away_from(device) == 0.0)
+    };
+    Ok(all.iter().filter(is_whole_there).count())
 }
 
 /// All is written before any is read, so that no cache can answer for the memory.

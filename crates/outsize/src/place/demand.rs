@@ -52,8 +52,10 @@ impl<'a> Demand<'a> {
 
     /// Whether it belongs on the CPU whatever the machine.
     pub(super) fn is_trivial(&self) -> bool {
-        let is_near = |Operand { storage, role }: &Operand| {
-            *role == Role::Create || storage.share_away_from(Device::Cpu) == 0.0
+        let is_near = |Operand { storage, role }: &Operand| match role {
+            Role::Create => true,
+            Role::Write if storage.whole_copy().is_some() => false,
+            _ => storage.share_away_from(Device::Cpu) == 0.0,
         };
         self.bytes() + self.work.nominal() < TRIVIAL && self.operands.iter().all(is_near)
     }

@@ -18,7 +18,7 @@ use crate::store::{Tier, rehearsal};
 /// How long a GPU that has failed is left alone. It may only have been full.
 const RESPITE: Duration = Duration::from_secs(60);
 /// Stands for the GPUs until they have been listed.
-const ANY_GPU: Device = Device::Auto;
+pub(super) const ANY_GPU: Device = Device::Auto;
 
 thread_local! {
     pub(crate) static SUPPLIED: Cell<Option<&'static Machine>> = const { Cell::new(None) };
@@ -51,19 +51,23 @@ impl Candidate {
         self.info.is_gpu && self.info.problem.is_none() && !is_resting
     }
 
-    /// The bytes that arrays may take on it, given its `tier` if it has been started.
-    pub fn room(&self, tier: Option<&Tier>, settings: &Config) -> usize {
+    /// The bytes that arrays may take on it.
+    pub fn room(&self, settings: &Config) -> usize {
         let most = self.info.memory / 10 * 9;
         let guess = || settings.memory_for(self.info.id).unwrap_or(most).min(most);
-        tier.map_or_else(guess, |tier| tier.budget(settings).usable)
+        Tier::started(self.info.id).map_or_else(guess, |tier| tier.budget(settings).usable)
+    }
+
+    /// The same for all the drivers of one GPU.
+    fn card(&self) -> Device {
+        self.info.same_as.unwrap_or(self.info.id)
     }
 }
 
 /// The devices that `auto` may choose: the CPU, and each usable GPU through one driver.
 pub(super) fn eligible(known: &[Candidate]) -> impl Iterator<Item = &Candidate> {
-    let card = |gpu: &Candidate| gpu.info.same_as.unwrap_or(gpu.info.id);
     known.iter().filter(move |own| {
-        let drivers = known.iter().filter(|gpu| card(gpu) == card(own) && gpu.is_usable_gpu());
+        let drivers = known.iter().filter(|gpu| gpu.card() == own.card() && gpu.is_usable_gpu());
         let chosen = drivers.min_by_key(|gpu| Tier::started(gpu.info.id).is_none());
         own.info.id == Device::Cpu || chosen.is_some_and(|gpu| gpu.info.id == own.info.id)
     })
@@ -111,9 +115,9 @@ impl Machine {
         self.known().iter().find(|known| known.info.id == device).cloned()
     }
 
-    fn change(&self, device: Device, change: impl FnOnce(&mut Candidate)) {
+    fn change(&self, which: impl Fn(&Candidate) -> bool, change: impl Fn(&mut Candidate)) {
         let mut known = self.known.lock();
-        Arc::make_mut(&mut known).iter_mut().find(|known| known.info.id == device).map(change);
+        Arc::make_mut(&mut known).iter_mut().filter(|known| which(known)).for_each(change);
     }
 
     pub(super) fn credit(&self) -> f64 {
@@ -150,16 +154,22 @@ impl Machine {
             self.advance(&mut self.learnt.lock());
             return Ok(true);
         }
-        let start_and_measure = || {
-            let tier = Tier::of(self.hardware.start(gpu)?);
-            [tier, Tier::host()].into_iter().try_for_each(|tier| self.settle(tier, request))
-        };
-        match rehearsal::aside(start_and_measure) {
-            Err(why) if why.kind() == ErrorKind::Cancelled => return Err(why),
-            Err(why) => self.set_aside(gpu, &why),
-            Ok(()) => {}
-        }
-        Ok(true)
+        rehearsal::aside(|| {
+            let tier = match self.hardware.start(gpu) {
+                Ok(backend) => Tier::of(backend),
+                // Another driver may still start it.
+                Err(why) => {
+                    self.rest(|known| known.info.id == gpu, &why);
+                    return Ok(true);
+                }
+            };
+            match self.settle(tier, request) {
+                Err(why) if why.kind() == ErrorKind::Cancelled => return Err(why),
+                Err(why) => self.set_aside(gpu, &why),
+                Ok(()) => self.settle(Tier::host(), request)?,
+            }
+            Ok(true)
+        })
     }
 
     /// Recalls the CPU's profile, or else lists the GPUs and recalls theirs.
@@ -199,11 +209,11 @@ impl Machine {
 
     /// Has the profile of a device recalled, or else measured.
     pub fn settle(&self, tier: &'static Tier, request: &Request) -> Result<()> {
-        self.measure_if(|known| !known.is_settled, tier, request)
+        self.measure_if(|known| !known.is_settled, tier, request).map(drop)
     }
 
-    /// Measures a device, whatever was known of it.
-    pub fn measure(&self, tier: &'static Tier, request: &Request) -> Result<()> {
+    /// Measures a device, whatever was known of it, unless there is no room.
+    pub fn measure(&self, tier: &'static Tier, request: &Request) -> Result<Option<Profile>> {
         self.measure_if(|_| true, tier, request)
     }
 
@@ -212,32 +222,38 @@ impl Machine {
         is_wanted: impl FnOnce(&Candidate) -> bool,
         tier: &'static Tier,
         request: &Request,
-    ) -> Result<()> {
+    ) -> Result<Option<Profile>> {
         let mut learnt = self.learnt.lock();
         while *learnt == Learnt::Nothing || (*learnt == Learnt::Cpu && !tier.is_host()) {
             self.advance(&mut learnt);
         }
         let Some(Candidate { info, .. }) = self.find(tier.device()).filter(is_wanted) else {
-            return Ok(());
+            return Ok(None);
         };
-        let measured = profile::measure(tier, request)?;
-        if let Some((profile, true)) = &measured {
+        let (profile, is_ample) = profile::measure(tier, request)?.unzip();
+        if let Some(profile) = profile.as_ref().filter(|_| is_ample == Some(true)) {
             self.hardware.remember(&info, profile);
         }
-        self.change(info.id, |known| {
-            known.set(measured.map(|(profile, _)| profile));
-            known.is_settled = true;
-        });
-        Ok(())
+        self.change(
+            |known| known.info.id == info.id,
+            |known| {
+                known.set(profile.clone().filter(|_| is_ample == Some(true) || !known.is_measured));
+                known.is_settled = true;
+            },
+        );
+        Ok(profile)
     }
 
-    /// Goes on without a GPU for a while.
+    /// Goes on for a while without a GPU that has failed, through any driver.
     pub(super) fn set_aside(&self, gpu: Device, why: &Error) {
-        self.change(gpu, |known| known.failed_at = Some(Instant::now()));
+        let card = self.find(gpu).map(|known| known.card());
+        self.rest(|known| Some(known.card()) == card, why);
+    }
+
+    fn rest(&self, which: impl Fn(&Candidate) -> bool, why: &Error) {
+        self.change(which, |known| known.failed_at = Some(Instant::now()));
         let why = why.to_string();
-        self.notify(|| {
-            format!("going on without {gpu}: {}", why.lines().next().unwrap_or_default())
-        });
+        self.notify(|| format!("{}; going on without it", why.lines().next().unwrap_or_default()));
     }
 
     /// Says what keeps a GPU from being used at its best, when a pass would have gained by one.

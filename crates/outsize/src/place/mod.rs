@@ -14,7 +14,7 @@ use crate::store::{Budget, Tier};
 use crate::{config, devices};
 pub(crate) use demand::Demand;
 pub use hardware::Hardware;
-use machine::{Candidate, eligible};
+use machine::{ANY_GPU, Candidate, eligible};
 pub(crate) use machine::{Machine, SUPPLIED};
 pub(crate) use model::Bid;
 use model::Model;
@@ -43,7 +43,11 @@ pub(crate) fn run(
             return attempt(tier).map(|()| tier);
         }
         None if demand.is_trivial() => {
-            explain::note_choice(|| (all_bids(demand, request), "it is tiny".into()));
+            explain::note_choice(|| {
+                let bids = all_bids(demand, request);
+                let why = if bids.len() > 1 { "it is tiny" } else { "there is no usable GPU" };
+                (bids, why.into())
+            });
             host
         }
         None => choose(demand, request)?,
@@ -53,7 +57,7 @@ pub(crate) fn run(
             if !why.is_shortage() {
                 Machine::current().set_aside(tier.device(), &why);
             }
-            explain::note_fallback(|| format!("{} had no room: {why}", tier.device()));
+            explain::note_fallback(|| format!("{} could not run it: {why}", tier.device()));
             attempt(host).map(|()| host)
         }
         outcome => outcome.map(|()| tier),
@@ -65,7 +69,34 @@ pub(crate) fn lack(tier: &Tier, work: Work<'_>) -> Option<&'static str> {
     work.lack(tier.backend.limits()?)
 }
 
+/// Where passes that together make this demand are likely to run. Nothing is charged for it.
+pub(crate) fn likely(demand: &Demand<'_>, request: &Request) -> Result<&'static Tier> {
+    match named(request)? {
+        Some(named) if lack(named, demand.work).is_none() => Ok(named),
+        None if !demand.is_trivial() => auction(demand, request, |_, _, _| {}),
+        _ => Ok(Tier::host()),
+    }
+}
+
 fn choose(demand: &Demand<'_>, request: &Request) -> Result<&'static Tier> {
+    auction(demand, request, |model, winner, bids| {
+        let machine = Machine::current();
+        if winner.device != Device::Cpu || model.would_repay_a_start(winner) {
+            machine.report_problems(model.known);
+        }
+        explain::note_choice(|| {
+            (all_bids(demand, request), reason(demand, model.known, winner, bids))
+        });
+        machine.set_credit(model.settle(winner, bids));
+    })
+}
+
+/// The device with the least bid, once no more can be learnt. `close` is told of all the bids.
+fn auction(
+    demand: &Demand<'_>,
+    request: &Request,
+    close: impl FnOnce(&Model<'_>, &Bid, &[Bid]),
+) -> Result<&'static Tier> {
     let machine = Machine::current();
     loop {
         let (known, settings) = (machine.known(), &request.settings);
@@ -79,17 +110,12 @@ fn choose(demand: &Demand<'_>, request: &Request) -> Result<&'static Tier> {
                 winner = if bid.charged() < winner.charged() { *bid } else { winner };
             }
         }
-        if machine.learn(&known, winner.device, request)? {
-            continue;
+        if !machine.learn(&known, winner.device, request)?
+            && let Some(tier) = Tier::started(winner.device)
+        {
+            close(&model, &winner, &bids);
+            return Ok(tier);
         }
-        if winner.device != Device::Cpu || model.would_repay_a_start(&winner) {
-            machine.report_problems(&known);
-        }
-        explain::note_choice(|| {
-            (all_bids(demand, request), reason(demand, &known, &winner, &bids))
-        });
-        machine.set_credit(model.settle(&winner, &bids));
-        return Ok(Tier::started(winner.device).expect("learning starts the winner"));
     }
 }
 
@@ -103,7 +129,8 @@ fn all_bids(demand: &Demand<'_>, request: &Request) -> Vec<Bid> {
     let known = machine.known();
     let model = Model { demand, settings, known: &known, credit: machine.credit() };
     let is_shown = |one: &&Candidate| {
-        settings.device == Some(one.info.id) || eligible(&known).any(|e| e.info.id == one.info.id)
+        let is_eligible = || eligible(&known).any(|other| other.info.id == one.info.id);
+        one.info.id != ANY_GPU && (settings.device == Some(one.info.id) || is_eligible())
     };
     let whole_bid = |candidate| {
         let mut bid = model.bid(candidate);
@@ -137,7 +164,7 @@ pub(crate) fn free_on_a_gpu(request: &Request) -> usize {
     let machine = Machine::current();
     machine.survey();
     let free_on =
-        |gpu: &Candidate| Tier::started(gpu.info.id).map_or_else(|| gpu.room(None, settings), free);
+        |gpu: &Candidate| Tier::started(gpu.info.id).map_or_else(|| gpu.room(settings), free);
     eligible(&machine.known()).skip(1).map(free_on).max().unwrap_or(0)
 }
 

@@ -10,7 +10,7 @@ use super::Demand;
 use super::machine::Candidate;
 use crate::Config;
 use crate::profile::Work;
-use crate::store::{Operand, Role, Tier};
+use crate::store::{Operand, Role, Storage, Tier};
 
 /// Typical seconds to start a GPU with its libraries, and to compile a kernel.
 const START: f64 = 0.5;
@@ -62,39 +62,55 @@ pub(super) struct Model<'a> {
 impl Model<'_> {
     pub fn bid(&self, candidate: &Candidate) -> Bid {
         let (demand, device, profile) = (self.demand, candidate.info.id, &candidate.profile);
-        let tier = Tier::started(device);
         let compute = profile.seconds(demand.bytes(), demand.work);
         let mut bid = Bid { device, is_measured: candidate.is_measured, compute, ..Bid::default() };
 
-        let beyond_budget = self.share_beyond_budget(candidate, tier);
+        let room = if device == Device::Cpu { usize::MAX } else { candidate.room(self.settings) };
+        let beyond_budget = (1.0 - room as f64 / demand.bytes()).max(0.0);
         for (Operand { storage, role }, touched) in demand.uses() {
             let away = |device| touched * storage.share_away_from(device);
-            let home = || self.known.iter().find(|known| known.info.id == storage.home().device());
-            let home = || &home().unwrap_or(candidate).profile;
-            let on_host = device == Device::Cpu;
             match role {
                 Role::Create => {
                     let share = if demand.is_delivered { 1.0 } else { beyond_budget };
                     bid.streaming += profile.download.seconds(touched * share);
                 }
-                Role::Write if on_host => bid.streaming += home().upload.seconds(away(device)),
-                Role::Write => bid.streaming += profile.download.seconds(away(device)),
-                Role::Read => {
-                    let bytes = away(device);
-                    if bytes == 0.0 {
-                        continue;
+                Role::Write => {
+                    bid.streaming += self.crossing(away(device), device, storage.home().device());
+                    // A copy that is written elsewhere is lost, and would have to be made again.
+                    if let Some(holder) = storage.whole_copy().filter(|&holder| holder != device) {
+                        bid.streaming += self.crossing(storage.len as f64, device, holder);
                     }
-                    let down = home().download.seconds(bytes.min(away(Device::Cpu)));
-                    let seconds = down + if on_host { 0.0 } else { profile.upload.seconds(bytes) };
-                    let streamed = (touched * beyond_budget / bytes).min(1.0);
-                    let moving = seconds * (1.0 - streamed);
-                    bid.streaming += seconds * streamed;
-                    bid.moving += moving;
-                    bid.unpaid += moving * (1.0 - storage.prepaid() / bytes).max(0.0);
                 }
+                Role::Read if away(device) > 0.0 => {
+                    let (bytes, home) = (away(device), storage.home().device());
+                    let from = if away(Device::Cpu) > 0.0 { home } else { Device::Cpu };
+                    let seconds = self.crossing(bytes, from, device);
+                    // A slice is kept only with all of its array, and so waits until that is paid.
+                    let (streamed, paid) = if is_slice(storage, touched) {
+                        let all = storage.len as f64 * storage.share_away_from(device);
+                        (f64::from(storage.len > room), f64::from(storage.prepaid() >= all))
+                    } else {
+                        (touched * beyond_budget / bytes, storage.prepaid() / bytes)
+                    };
+                    let moving = seconds * (1.0 - streamed).max(0.0);
+                    bid.streaming += seconds - moving;
+                    bid.moving += moving;
+                    bid.unpaid += moving * (1.0 - paid).max(0.0);
+                }
+                Role::Read => {}
             }
         }
         bid
+    }
+
+    /// The seconds that bytes take from one device to another, by way of the host.
+    fn crossing(&self, bytes: f64, from: Device, to: Device) -> f64 {
+        let link = |device| {
+            let known = self.known.iter().find(|known| known.info.id == device);
+            (device != Device::Cpu).then(|| &known.unwrap_or(&self.known[0]).profile)
+        };
+        link(from).map_or(0.0, |profile| profile.download.seconds(bytes))
+            + link(to).map_or(0.0, |profile| profile.upload.seconds(bytes))
     }
 
     /// Adds what starting and compiling would cost. Asking takes microseconds, so it is left
@@ -117,14 +133,6 @@ impl Model<'_> {
         (setup - self.credit).max(0.0) * SETUP_SHARE
     }
 
-    /// The share of the operands that could not stay on a GPU.
-    fn share_beyond_budget(&self, candidate: &Candidate, tier: Option<&Tier>) -> f64 {
-        if candidate.info.id == Device::Cpu {
-            return 0.0;
-        }
-        (1.0 - candidate.room(tier, self.settings) as f64 / self.demand.bytes()).max(0.0)
-    }
-
     /// Settles the accounts of a pass that goes to the `winner`, and returns the new credit.
     pub fn settle(&self, winner: &Bid, bids: &[Bid]) -> f64 {
         let least = |cost: fn(&Bid) -> f64| {
@@ -135,7 +143,13 @@ impl Model<'_> {
         let (mut paid_bytes, mut all_bytes) = (0.0, 0.0);
         for (Operand { storage, role }, touched) in self.demand.uses() {
             match role {
-                Role::Read if storage.share_away_from(winner.device) > 0.0 => storage.prepay(0.0),
+                Role::Read if storage.share_away_from(winner.device) > 0.0 => {
+                    storage.prepay(if is_slice(storage, touched) {
+                        storage.prepaid()
+                    } else {
+                        0.0
+                    });
+                }
                 Role::Read if paid > 0.0 => {
                     let away = touched * storage.share_away_from(rival.device);
                     let prepaid = (storage.prepaid() + paid * away).min(storage.len as f64);
@@ -150,4 +164,9 @@ impl Model<'_> {
         let lost = winner.without_setup() - least(Bid::without_setup).without_setup();
         (self.credit - winner.setup).max(0.0) + lost
     }
+}
+
+/// Whether a pass reads too little of an array for a copy of it to be made at once.
+fn is_slice(storage: &Storage, touched: f64) -> bool {
+    touched < storage.len as f64 / 2.0
 }

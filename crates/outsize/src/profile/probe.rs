@@ -18,10 +18,13 @@ use crate::store::{Tier, Turn};
 /// The bytes of each of two buffers: past the caches of a CPU, and long beside a GPU's launch.
 const HOST_ROOM: usize = 128 << 20;
 const GPU_ROOM: usize = 512 << 20;
-const MOST_TRANSFERRED: usize = 64 << 20;
+/// A link takes a millisecond to reach its rate.
+const MOST_TRANSFERRED: usize = 256 << 20;
+/// With less room a profile is rough, and with less again there is none.
+const AMPLE_ROOM: usize = 64 << 20;
 const LEAST_ROOM: usize = 1 << 20;
 /// A curve ends at the first point that takes so many seconds.
-const LONG_ENOUGH: f64 = 5e-3;
+const LONG_ENOUGH: f64 = 8e-3;
 /// The elements in a row of the arithmetic, and in the timing of one op.
 const ROW: usize = 4096;
 const SAMPLE: usize = 8192;
@@ -42,8 +45,10 @@ pub(crate) fn measure(tier: &'static Tier, request: &Request) -> Result<Option<(
     if transferred < LEAST_ROOM {
         return Ok(None);
     }
-    let profile = uncounted(|| Probe::new(tier.backend, room, request)?.profile(transferred))?;
-    Ok(Some((profile, transferred == MOST_TRANSFERRED)))
+    match uncounted(|| Probe::new(tier.backend, room, request)?.profile(transferred)) {
+        Err(why) if why.is_shortage() => Ok(None),
+        profile => Ok(Some((profile?, transferred >= AMPLE_ROOM))),
+    }
 }
 
 struct Probe<'a> {
@@ -79,9 +84,12 @@ impl<'a> Probe<'a> {
             successors(Some(to), move |size| Some(size / factor).filter(|&size| size >= from))
         };
         let memory = self.curve(growing(128, 4, self.room), Self::copy)?.0;
+        // The CPU's own copies soon reach their rate.
+        let transferred =
+            if self.backend.limits().is_none() { transferred.min(AMPLE_ROOM) } else { transferred };
         let upload = self.curve(growing(256, 4, transferred), Self::upload)?.0;
         let download = self.curve(growing(256, 4, transferred), Self::download)?.0;
-        let most = (self.room / 8 * ROW).min(1 << 30);
+        let most = (self.room / 64 * ROW).min(1 << 30);
         let (arithmetic, elements) =
             self.curve(growing(64, 4, most), |own, elements| own.add(DType::Float32, elements))?;
         let most = 1 << (self.room / 8).isqrt().ilog2().min(12);
@@ -92,7 +100,7 @@ impl<'a> Probe<'a> {
         if self.backend.limits().is_none_or(|limits| limits.has_float64) {
             // Smaller, since it may be 64 times slower.
             let slowdown = |curve: &Curve, [amount, time]: [f64; 2]| time / curve.seconds(amount);
-            self.fill(DType::Float64, 8 * (side * side).max(ROW))?;
+            self.fill(DType::Float64, self.room)?;
             double_slowdown = slowdown(&arithmetic, self.add(DType::Float64, elements / 4)?);
             double_product_slowdown =
                 slowdown(&products, self.multiply(DType::Float64, side.div_ceil(2))?);
@@ -131,7 +139,8 @@ impl<'a> Probe<'a> {
         Ok((curve, size))
     }
 
-    /// The median of a few calls after the first. Each allocates and waits, as a stage does.
+    /// The lower quartile of a few calls after the first, since other programs only ever add time.
+    /// Each allocates and waits, as a stage does.
     fn seconds(&mut self, mut job: impl FnMut(&mut Self) -> Result<()>) -> Result<f64> {
         let mut once = || {
             let (begun, _result) = (Instant::now(), self.backend.allocate(256)?);
@@ -139,12 +148,12 @@ impl<'a> Probe<'a> {
             self.backend.synchronize().map(|()| begun.elapsed().as_secs_f64().max(1e-9))
         };
         once()?;
-        let mut times = Vec::new();
-        while times.len() < 3 || (times.len() < 15 && times.iter().sum::<f64>() < 2e-3) {
+        let mut times = vec![once()?];
+        while times.len() < 3 || (times.len() < 15 && times[0] * (times.len() as f64) < 2e-3) {
             times.push(once()?);
+            times.sort_by(f64::total_cmp);
         }
-        times.sort_by(f64::total_cmp);
-        Ok(times[times.len() / 2])
+        Ok(times[times.len() / 4])
     }
 
     fn run(&mut self, stage: &Stage) -> Result<f64> {
@@ -160,10 +169,11 @@ impl<'a> Probe<'a> {
         Ok([2.0 * bytes as f64, self.run(&builder.finish(&extents, &[true]))?])
     }
 
-    /// A polynomial of the same row, again and again, with the largest value of each.
+    /// The largest value of a polynomial in each row. Rows overlap, so that they stay in cache, but
+    /// differ, so that no compiler computes them once.
     fn add(&mut self, dtype: DType, elements: usize) -> Result<[f64; 2]> {
         let (mut builder, row) = (Builder::default(), ROW.min(elements / 2));
-        let x = builder.load(0, dtype, Layout { offset: 0, strides: vec![0, 1] }, None);
+        let x = builder.load(0, dtype, Layout { offset: 0, strides: vec![4, 1] }, None);
         let value = (0..DEGREE).fold(x, |value, _| {
             let coefficient = builder.scalar(Literal::new(0.5).astype(dtype));
             let product = builder.map(Op::Multiply, &[value, x]);
@@ -188,7 +198,11 @@ impl<'a> Probe<'a> {
     }
 
     fn upload(&mut self, bytes: usize) -> Result<[f64; 2]> {
-        let ordinary = vec![1_u8; bytes];
+        let ones = |_, part: &mut [u8]| {
+            part.fill(1);
+            Ok(())
+        };
+        let ordinary = outsize_cpu::collect::<u8>(bytes, |all| outsize_cpu::fill(all, &ones))?;
         let seconds = self.seconds(|own| {
             own.backend.upload(&mut own.target, 0..bytes, &|at, part| {
                 part.copy_from_slice(&ordinary[at..][..part.len()]);

@@ -10,7 +10,8 @@ const CACHE: Cache = Cache::named("profiles-v1");
 /// All that a profile depends on, as far as is known.
 fn key(DeviceInfo { id, name, processors, driver, .. }: &DeviceInfo) -> String {
     let version = env!("CARGO_PKG_VERSION");
-    format!("{version} {id} {name} {processors} {driver} {:?}", Op::ALL)
+    let build = if cfg!(debug_assertions) { "debug" } else { "release" };
+    format!("{version} {build} {id} {name} {processors} {driver} {:?}", Op::ALL)
 }
 
 pub(crate) fn recall(device: &DeviceInfo) -> Option<Profile> {

@@ -3,14 +3,14 @@
 use std::slice;
 use std::sync::Arc;
 
-use outsize_core::{Layout, Result};
+use outsize_core::{ErrorKind, Layout, Result};
 
 use super::Evaluation;
 use crate::graph::{Node, Recipe};
 use crate::place::{self, Demand};
 use crate::profile::Work;
-use crate::store::{Operand, Role, Tier};
-use crate::{Array, Index};
+use crate::store::{Operand, Role, Tier, rehearsal};
+use crate::{Array, Index, explain};
 
 /// Runs this long are worth sending to a disk or across a link one by one.
 const LONG_RUN: usize = 256 << 10;
@@ -53,9 +53,14 @@ impl Evaluation<'_> {
             touched: operands.iter().map(|one| one.storage.len.min(node.bytes()) as f64).collect(),
             is_delivered: self.delivers(slice::from_ref(node)),
         };
-        place::run(&demand, self.request, |tier| match target.role {
-            Role::Create => target.storage.make_blank(tier, self.request).map(drop),
-            _ => Ok(()),
+        let tier = place::likely(&demand, self.request)?;
+        if target.role != Role::Create {
+            return Ok(tier);
+        }
+        let make = |tier| target.storage.make_blank(tier, self.request).map(|_| tier);
+        // The parts are placed one by one, and will meet the same trouble if it lasts.
+        make(tier).or_else(|why| {
+            if why.kind() == ErrorKind::Cancelled { Err(why) } else { make(Tier::host()) }
         })
     }
 
@@ -78,6 +83,11 @@ impl Evaluation<'_> {
                 recipe.inputs.iter().map(|part| Array { node: part.clone() }.slice(&indices));
             Ok(Array::concat(&parts.collect::<Result<Vec<_>>>()?, axis as isize)?.node)
         };
+        if rehearsal::is_on() {
+            // There may be millions, all alike.
+            let first = || self.write_in_turn(node, outer, [band(0)].into_iter(), target);
+            return explain::repeated(len as f64 / height.min(len) as f64, first);
+        }
         self.write_in_turn(node, outer, (0..len).step_by(height).map(band), target)
     }
 

@@ -144,7 +144,11 @@ impl Evaluation<'_> {
                 _ if node.size() == 0 => return Ok(()),
                 State::Stored(storage) => {
                     let host = Tier::host();
-                    return storage.copy_to(&target.storage.pieces(host)?, host, self.request);
+                    explain::begin_pass(slice::from_ref(node), []);
+                    explain::note_choice(|| (Vec::new(), "the values are only copied".into()));
+                    storage.copy_to(&target.storage.pieces(host)?, host, self.request)?;
+                    explain::end_pass(host, || (1, 0.0));
+                    return Ok(());
                 }
                 State::Pending(recipe) => recipe,
             };

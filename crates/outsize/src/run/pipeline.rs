@@ -46,11 +46,10 @@ pub(super) fn run(
         let size = if request.is_watched() { work.size() } else { (0.0, Rate::Bytes(0.0)) };
         let total = lodging.fetch(operands, tier, size, request)?;
         request.report()?;
+        let note =
+            || explain::end_pass(tier, || (lodging.tiling.count(nest), lodging.streamed(tier)));
         if rehearsal::is_on() {
-            let _tiles = tier.scratch(lodging.tiling.scratch)?;
-            explain::note_moved(lodging.streamed(tier));
-            explain::end_pass(tier, lodging.tiling.count(nest));
-            return Ok(());
+            return tier.scratch(lodging.tiling.scratch).map(|_| note());
         }
         let written = operands.iter().filter(|operand| operand.role == Role::Write);
         written.for_each(|operand| operand.storage.begin_change());
@@ -58,6 +57,7 @@ pub(super) fn run(
         thread::scope(|scope| {
             pipeline.run(work, total, scope).inspect_err(|_| pipeline.stop.raise())
         })
+        .map(|()| note())
     })?;
     STAGES.add(1);
     Ok(())

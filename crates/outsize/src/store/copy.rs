@@ -46,8 +46,8 @@ impl Piece {
 
     /// Fills this piece with the same bytes of `source`.
     pub fn copy(&self, source: &Pieces, request: &Request) -> Result<()> {
+        explain::note_moved(self.bytes.len());
         if rehearsal::is_on() {
-            explain::note_moved(self.bytes.len() as f64);
             return Ok(());
         }
         meter::transfer(|| self.copy_in_steps(source, request))

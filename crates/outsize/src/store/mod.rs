@@ -104,6 +104,11 @@ impl Storage {
         away as f64 / self.len.max(1) as f64
     }
 
+    /// The device that has a copy of all the bytes, beside their home.
+    pub fn whole_copy(&self) -> Option<Device> {
+        self.table.lock().copies.iter().find(|copy| copy.bytes.len() == self.len).map(Piece::device)
+    }
+
     pub fn prepaid(&self) -> f64 {
         self.prepaid.load(Relaxed) as f64
     }
@@ -127,6 +132,7 @@ impl Storage {
 
     /// Keeps a copy until its room is wanted.
     pub fn keep(&self, copy: Piece) {
+        self.prepay(0.0);
         let mut table = self.table.lock();
         // Another thread may have made one meanwhile.
         if !table.copies.iter().any(|old| old.is_on(copy.side()) && old.overlaps(&copy.bytes)) {

@@ -4,8 +4,8 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 
 use outsize_core::counters::uncounted;
 use outsize_core::{
@@ -41,18 +41,19 @@ pub(crate) fn aside<R>(body: impl FnOnce() -> R) -> R {
     while_set(false, body)
 }
 
-/// The shadow of each array, by the address of the real one.
-pub(crate) type Shadows = HashMap<*const Storage, Arc<Storage>>;
+/// The shadow of each array, by the address of the real one. Holding that itself would make an
+/// assignment on another thread copy it.
+pub(crate) type Shadows = HashMap<*const Storage, (Weak<Storage>, Arc<Storage>)>;
 
 /// Calls `body` in a rehearsal, with a shadow of every array that there is.
-pub(crate) fn hold<R>(body: impl FnOnce(&Shadows) -> R) -> R {
+pub(crate) fn hold<R>(body: impl FnOnce(Shadows) -> R) -> R {
     /// The understudies serve one rehearsal at a time.
     static STAGE: Mutex<()> = Mutex::new(());
     let _alone = STAGE.lock();
     while_set(true, || {
-        let real = ALL.live();
-        let shadows = real.iter().map(|real| (Arc::as_ptr(real), shadow(real))).collect();
-        uncounted(|| body(&shadows))
+        let entry =
+            |real: Arc<Storage>| (Arc::as_ptr(&real), (Arc::downgrade(&real), shadow(&real)));
+        uncounted(|| body(ALL.live().into_iter().map(entry).collect()))
     })
 }
 

@@ -64,7 +64,7 @@ impl Budget {
 impl Tier {
     fn new(backend: &'static dyn Backend) -> Self {
         let ([claimed, held, peak, queued], free) =
-            ([0; 4].map(AtomicUsize::new), backend.available());
+            ([0; 4].map(AtomicUsize::new), available(backend, 0));
         let available = Mutex::new((free, Instant::now()));
         let (latest, is_proven, understudy) = (free.into(), false.into(), OnceLock::new());
         Self { backend, claimed, held, peak, available, latest, queued, is_proven, understudy }
@@ -122,7 +122,9 @@ impl Tier {
         let available = if asked.elapsed() < BELIEVED_FOR { known } else { self.recount() };
         // A GPU that runs out refuses an allocation, but a host that does ends a process.
         let most = available / 10 * if self.is_host() { 8 } else { 9 };
-        let budget = settings.memory_for(self.device()).unwrap_or(most).min(available);
+        let of_ram = || settings.memory_for(Device::Cpu).filter(|_| is_in_ram(self.backend));
+        let budget =
+            settings.memory_for(self.device()).or_else(of_ram).unwrap_or(most).min(available);
         self.latest.store(budget.max(1), SeqCst);
         self.budget_of(budget)
     }
@@ -138,7 +140,7 @@ impl Tier {
 
     /// Asks afresh how much the process could hold.
     pub fn recount(&self) -> usize {
-        let available = self.backend.available();
+        let available = available(self.backend, self.held());
         *self.available.lock() = (available, Instant::now());
         available
     }
@@ -231,6 +233,17 @@ impl Tier {
         self.queued.store(0, SeqCst);
         self.backend.synchronize()
     }
+}
+
+/// Whether a GPU's memory is the host's.
+fn is_in_ram(backend: &dyn Backend) -> bool {
+    backend.limits().is_some_and(|limits| limits.shares_memory)
+}
+
+/// What a device that holds so many bytes could hold. In RAM, it leaves the host half of the rest.
+fn available(backend: &dyn Backend, held: usize) -> usize {
+    let of_ram = || held + Tier::host().recount().saturating_sub(Tier::host().held()) / 2;
+    backend.available().min(if is_in_ram(backend) { of_ram() } else { usize::MAX })
 }
 
 /// There is one for each device.

@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 
 use super::rehearsal::{self, Phantom};
 use super::{Budget, Claim, Piece, Pieces, Storage, Tier};
+use crate::explain;
 use crate::progress::Request;
 
 /// The first and the longest pause of a thread that waits. It asks whether to stop after each.
@@ -112,6 +113,7 @@ impl<'a> Turn<'a> {
     }
 
     fn on_disk(&self, bytes: Range<usize>) -> Result<Piece> {
+        explain::note_spilled(bytes.len());
         if rehearsal::is_on() {
             return Ok(Piece::on_disk(bytes.clone(), Arc::new(Phantom(bytes.len()))));
         }

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use outsize_core::{Result, bail, counters};
 
+use crate::eval;
 use crate::place::Machine;
 use crate::progress::Request;
 use crate::store::Tier;
-use crate::{Array, eval};
 use meter::{Floors, Reading, metered};
 pub use peaks::{Peaks, calibrate};
 pub use report::{Bound, Breakdown, Timing};
@@ -23,33 +23,41 @@ const SPLIT_RUNS: usize = 7;
 /// How often the timing begins again because a call compiled a kernel.
 const MOST_RESTARTS: usize = 3;
 
-/// What a timed closure returns: the arrays to compute, or `()` if it computes them itself.
-pub trait Timed {
-    #[doc(hidden)]
-    fn arrays(&self) -> &[Array];
-}
+/// What a timed closure returns: an [`Array`](crate::Array) to compute, a vector or an array of them, or `()` if
+/// it computes them itself.
+pub trait Timed: sealed::Arrays {}
 
-impl Timed for () {
-    fn arrays(&self) -> &[Array] {
-        &[]
+impl<T: sealed::Arrays> Timed for T {}
+
+mod sealed {
+    use crate::Array;
+
+    pub trait Arrays {
+        fn arrays(&self) -> &[Array];
     }
-}
 
-impl Timed for Array {
-    fn arrays(&self) -> &[Array] {
-        std::slice::from_ref(self)
+    impl Arrays for () {
+        fn arrays(&self) -> &[Array] {
+            &[]
+        }
     }
-}
 
-impl Timed for Vec<Array> {
-    fn arrays(&self) -> &[Array] {
-        self
+    impl Arrays for Array {
+        fn arrays(&self) -> &[Array] {
+            std::slice::from_ref(self)
+        }
     }
-}
 
-impl<const N: usize> Timed for [Array; N] {
-    fn arrays(&self) -> &[Array] {
-        self
+    impl Arrays for Vec<Array> {
+        fn arrays(&self) -> &[Array] {
+            self
+        }
+    }
+
+    impl<const N: usize> Arrays for [Array; N] {
+        fn arrays(&self) -> &[Array] {
+            self
+        }
     }
 }
 

@@ -18,6 +18,8 @@ pub struct Peaks {
     pub upload: f64,
     /// Bytes each second into a new vector on the host.
     pub download: f64,
+    /// The bytes that arrays could take on it at the time.
+    pub budget: usize,
 }
 
 /// Measures a device afresh, which takes under a second. `auto` and [`timeit`](crate::timeit) go by
@@ -29,10 +31,7 @@ pub fn calibrate(device: Device) -> Result<Peaks> {
     let (machine, request) = (Machine::current(), Request::begin()?);
     let tier = devices::open(device)?
         .ok_or_else(|| error!(Value, "name a device to calibrate, not auto"))?;
-    machine.measure(tier, &request)?;
-    let Some(profile) =
-        machine.find(device).filter(|known| known.is_measured).map(|known| known.profile)
-    else {
+    let Some(profile) = machine.measure(tier, &request)? else {
         bail!(
             Capacity,
             "cannot measure {device}: its budget and the RAM's must have 8 MiB to spare"
@@ -43,5 +42,6 @@ pub fn calibrate(device: Device) -> Result<Peaks> {
         flops: 2.0 * profile.products.peak(),
         upload: profile.upload.peak(),
         download: profile.download.peak(),
+        budget: tier.budget(&request.settings).usable,
     })
 }

@@ -45,7 +45,7 @@ fn it_foretells_the_stages_the_tiles_the_bytes_and_the_peak() {
                 told.stages.iter().map(of).sum::<usize>()
             };
             assert_eq!(
-                (told.stages.len(), sum(|stage| stage.tiles)),
+                (sum(|stage| stage.passes), sum(|stage| stage.tiles)),
                 (done.stages, done.tiles),
                 "{told}"
             );
@@ -98,4 +98,34 @@ fn any_size_is_explained_at_once_and_a_refusal_is_foretold() {
     assert!(saved.stages[0].bytes_moved == 4 << 50 && saved.peak_bytes[0].1 < 64 * MIB, "{saved}");
     assert!(explain([]).unwrap().stages.is_empty());
     assert_eq!(stats(), before);
+}
+
+#[test]
+fn an_input_that_only_the_graph_holds_is_freed_once_it_has_been_read() {
+    let _alone = lock();
+    let _on_cpu = Config::new().device(Device::Cpu).apply().unwrap();
+    let peak = |keeps_input: bool| {
+        let (held, x) = (stats().host_bytes, Array::from_vec(vec![1_i64; MIB / 8], &[MIB / 8])?);
+        let y = x.cumulative_sum(0)?.cumulative_sum(0)?;
+        let _kept = keeps_input.then_some(x);
+        Ok::<_, outsize::Error>((explain([&y])?.peak_bytes[0].1 - held) / MIB)
+    };
+    assert_eq!([false, true].map(peak), [Ok(2), Ok(3)]);
+}
+
+#[test]
+fn a_plain_copy_is_a_pass_and_the_parts_of_a_concatenation_are_one_stage() {
+    let _alone = lock();
+    let _on_cpu = Config::new().device(Device::Cpu).memory(8 * MIB).apply().unwrap();
+    let copy = explain_save(&Array::from_vec(vec![1_u8; MIB], &[MIB]).unwrap()).unwrap();
+    assert!(copy.stages.len() == 1 && copy.stages[0].bytes_moved == MIB, "{copy}");
+
+    let joined = |rows| Array::concat(&vec![Array::ones(&[rows, 2], DType::Int32)?; 40], 1);
+    let huge = explain_save(&joined(1 << 40).unwrap()).unwrap();
+    assert!(huge.stages.len() == 2 && huge.stages[0].passes > MIB, "{huge}");
+
+    let (x, folder) = (joined(30_000).unwrap(), tempfile::tempdir().unwrap());
+    let told = explain_save(&x).unwrap();
+    let ((), done) = counted(|| outsize::save(folder.path().join("x.npy"), &x)).unwrap();
+    assert_eq!(told.stages.iter().map(|stage| stage.passes).sum::<usize>(), done.stages, "{told}");
 }

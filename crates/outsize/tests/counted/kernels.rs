@@ -1,12 +1,13 @@
-//! Changing sizes and scalars make no new kernels.
+//! Changing sizes and scalars make no new kernels, and nor does a new process.
 
 use std::collections::HashSet;
+use std::{env, fs};
 
 use outsize::testing::record_stages;
-use outsize::{Array, DType, Device, Result, stats};
+use outsize::{Array, Config, DType, Device, Result, stats};
 
 use crate::alone;
-use crate::common::note;
+use crate::common::{backends, is_own_process, note};
 
 const HANDFUL: usize = 6;
 
@@ -76,4 +77,40 @@ fn a_loop_that_never_reads_its_results_reuses_its_kernels() {
         state.replace(next);
         Ok(())
     });
+}
+
+/// Only a GPU's kernels are unrolled and cached, so PoCL poses as one, afresh for each process.
+#[test]
+fn an_opencl_gpus_kernel_is_loaded_from_the_cache_unless_that_is_damaged() {
+    let folder = tempfile::tempdir().unwrap();
+    if !is_own_process(&[("OUTSIZE_CACHE_DIR", folder.path().to_str().unwrap())]) {
+        return;
+    }
+    let Some((real, ordinal)) = backends().iter().find_map(|device| match device.id {
+        Device::OpenCl(ordinal) => Some((device, ordinal)),
+        _ => None,
+    }) else {
+        return;
+    };
+    let compiled_and_loaded = |name| {
+        let mut info = real.clone();
+        (info.id, info.is_gpu) = (Device::OpenCl(name), true);
+        outsize::testing::install(outsize_gpu::testing::opencl_posing_as(ordinal, info).unwrap());
+        let (_in_force, before) =
+            (Config::new().device(Device::OpenCl(name)).apply().unwrap(), stats());
+        let total = ones(&[100_000]).and_then(|x| x.add(2)?.sum(..)?.item::<f32>());
+        assert_eq!(total, Ok(300_000.0));
+        let after = stats();
+        (
+            after.kernels_compiled - before.kernels_compiled,
+            after.kernels_loaded - before.kernels_loaded,
+        )
+    };
+    assert_eq!([60, 61].map(compiled_and_loaded), [(1, 0), (0, 1)]);
+    let cache = std::path::PathBuf::from(env::var_os("OUTSIZE_CACHE_DIR").unwrap());
+    for entry in fs::read_dir(cache.join("kernels-v1")).unwrap().map(|entry| entry.unwrap().path())
+    {
+        fs::write(&entry, &fs::read(&entry).unwrap()[1..]).unwrap();
+    }
+    assert_eq!([62, 63].map(compiled_and_loaded), [(1, 0), (0, 1)]);
 }

@@ -38,6 +38,13 @@ fn start(gpu: &Card) {
     outsize::testing::install(Box::leak(Box::new(gpu.stand_in())));
 }
 
+/// Runs `body` on a machine with one GPU, which is started.
+fn on_started(rates: Rates, body: impl FnOnce(Device) -> Result<()>) {
+    let gpu = Card { rates: Some(rates), ..Card::new(Device::Cuda) };
+    start(&gpu);
+    Fake::run(CPU, std::slice::from_ref(&gpu), |_| body(gpu.info.id));
+}
+
 #[test]
 fn small_and_cheap_jobs_ask_no_driver() {
     if !is_own_process(&[]) {
@@ -100,24 +107,24 @@ fn the_profiles_decide_between_gpus() {
 
 #[test]
 fn the_way_back_counts_only_if_the_host_wants_the_values() {
-    let gpu = Card { rates: Some(Rates { link: 5e9, ..GPU }), ..Card::new(Device::Cuda) };
-    start(&gpu);
-    Fake::run(CPU, std::slice::from_ref(&gpu), |_| {
+    on_started(Rates { link: 5e9, ..GPU }, |_| {
         let launches = |read: fn(&Array) -> Result<()>| {
             let column = zeros(&[1000, 1])?;
             Ok(counted(|| read(&column.add(column.transpose()?)?.ravel()?))?.1.gpu_launches)
         };
-        let both = [|x: &Array| x.eval().map(drop), |x: &Array| x.to_vec::<f32>().map(drop)];
-        assert_eq!(both.map(launches).into_iter().collect::<Result<Vec<_>>>()?, [1, 0]);
+        let ways = [
+            |x: &Array| x.eval().map(drop),
+            |x: &Array| x.to_vec::<f32>().map(drop),
+            |x: &Array| x.to_device(Device::Cpu).map(drop),
+        ];
+        assert_eq!(ways.map(launches).into_iter().collect::<Result<Vec<_>>>()?, [1, 0, 0]);
         Ok(())
     });
 }
 
 #[test]
 fn data_moves_once_staying_has_cost_as_much_and_fresh_data_never() {
-    let gpu = Card::new(Device::Cuda);
-    start(&gpu);
-    Fake::run(CPU, std::slice::from_ref(&gpu), |_| {
+    on_started(GPU, |gpu| {
         let places = |step: &mut dyn FnMut() -> Result<Array>| -> Result<String> {
             let letter = |device| if device == Device::Cpu { 'c' } else { 'G' };
             (0..6).map(|_| used(step()).map(letter)).collect()
@@ -131,21 +138,24 @@ fn data_moves_once_staying_has_cost_as_much_and_fresh_data_never() {
         assert_eq!(places(&mut step)?, "cGGGGG");
         assert!(state.equal(6)?.all(..)?.item::<bool>()?);
 
-        let tiny = zeros(&[5, 5])?.to_device(gpu.info.id)?;
+        let tiny = zeros(&[5, 5])?.to_device(gpu)?;
         assert!(places(&mut || tiny.add(1))?.ends_with("cccc"));
         Ok(())
     });
 }
 
 #[test]
-fn slices_do_not_pay_for_the_whole_and_what_cannot_stay_never_moves() {
-    let gpu = Card::new(Device::Cuda);
-    start(&gpu);
-    Fake::run(CPU, std::slice::from_ref(&gpu), |_| {
-        let x = zeros(&[64, LEN])?;
-        (0..4).try_for_each(|_| used(x.slice(s![0])?.max(..)).map(drop))?;
-        assert_eq!(planned(&x.max(..)?)?, Device::Cpu);
+fn slices_move_once_they_have_paid_for_the_whole_and_what_cannot_stay_never_does() {
+    on_started(GPU, |gpu| {
+        let x = zeros(&[16, LEN])?;
+        let epoch =
+            || (0..16).map(|row| used(x.slice(s![row])?.max(..))).collect::<Result<Vec<_>>>();
+        assert_eq!(epoch()?, [Device::Cpu; 16]);
+        (0..3).try_for_each(|_| epoch().map(drop))?;
+        let (places, moved) = counted(epoch)?;
+        assert_eq!((places, moved.bytes_uploaded), (vec![gpu; 16], 0));
 
+        let x = zeros(&[64, LEN])?;
         let _small = Config::new().device_memory(16 << 20).apply()?;
         for _ in 0..8 {
             assert_eq!(used(x.max(..))?, Device::Cpu);
@@ -156,9 +166,7 @@ fn slices_do_not_pay_for_the_whole_and_what_cannot_stay_never_moves() {
 
 #[test]
 fn a_loop_of_assignments_moves_and_then_stays() {
-    let gpu = Card::new(Device::Cuda);
-    start(&gpu);
-    Fake::run(CPU, std::slice::from_ref(&gpu), |_| {
+    on_started(GPU, |_| {
         let mut u = zeros(&[4 * LEN])?;
         let mut step = || {
             let next = u.slice(s![..-1])?.add(1)?;
@@ -169,6 +177,33 @@ fn a_loop_of_assignments_moves_and_then_stays() {
         let ((), moved) = counted(|| steps(4))?;
         assert_eq!((moved.bytes_uploaded, moved.bytes_downloaded, moved.gpu_launches), (0, 0, 8));
         assert_eq!(u.slice(s![8..12])?.to_vec::<f32>()?, [8.0, 9.0, 10.0, 10.0]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_small_write_does_not_throw_away_a_large_copy() {
+    on_started(GPU, |gpu| {
+        let mut u = zeros(&[16 * LEN])?;
+        let (totals, moved) = counted(|| {
+            let step = |at| u.assign(s![at], 1).and_then(|()| u.sum(..)?.item::<f32>());
+            (0..8).map(step).collect::<Result<Vec<_>>>()
+        })?;
+        assert_eq!(totals, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
+        assert_eq!((u.device(), moved.bytes_uploaded / LEN), (Some(gpu), 64));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_concatenation_too_survives_a_gpu_that_fails_late() {
+    let mut cards = twins();
+    cards[0].fault = Some(Fault::Finishing);
+    Fake::run(SLOW_CPU, &cards, |machine| {
+        planned(&zeros(&[1])?.abs()?)?;
+        let part = Array::arange(0, LEN / 8, 1, None)?.add(1)?;
+        assert_eq!(Array::concat(&vec![part; 9], 0)?.to_vec::<i64>()?[LEN], 1);
+        assert_eq!((machine.events("start").len(), machine.events("notice").len()), (1, 1));
         Ok(())
     });
 }

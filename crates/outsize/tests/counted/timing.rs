@@ -22,7 +22,7 @@ fn it_counts_the_work_and_tells_the_first_call_from_the_rest() {
         assert_eq!((timing.device, timing.bytes, timing.flops), (device, 320_000.0, 80_000.0));
         assert!(timing.runs >= 5 && calls >= timing.runs + 3, "{calls} calls: {timing}");
         assert!(timing.warmed.compile.is_zero() && !timing.warmed.compute.is_zero(), "{timing}");
-        assert_eq!(timing.share_of_peak.is_some(), device == Device::Cpu);
+        assert!(device != Device::Cpu || timing.share_of_peak > Some(0.0), "{timing}");
         let text = timing.to_string();
         assert!(text.contains(&format!("on {device}")) && text.contains("bound by"), "{text}");
 
