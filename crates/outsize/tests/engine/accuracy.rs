@@ -73,3 +73,18 @@ fn a_product_and_a_sum_are_rounded_separately() {
         Ok(())
     });
 }
+
+/// Two folds of one kind call one function, which a compiler may then keep apart from the kernel.
+#[test]
+fn blocks_that_run_at_once_do_not_share_their_exchanges() {
+    on_every_backend(|_| {
+        let rows = 20_000;
+        let values: Vec<f64> = (0..rows * 64).map(|at| (at / 64 * (at % 2)) as f64).collect();
+        let x = Array::from_vec(values, &[rows, 64])?;
+        let found = x.var(1, 0.0)?.add(x.multiply(2)?.var(1, 0.0)?)?.to_vec::<f64>()?;
+        let is_right =
+            |(row, found): (usize, &f64)| (found - 1.25 * (row * row) as f64).abs() < 1e-3;
+        assert!(found.iter().enumerate().all(is_right));
+        Ok(())
+    });
+}

@@ -24,6 +24,7 @@ typedef uint4 bytes16;
 
 #define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
 #define FUNCTION static __device__ __forceinline__
+#define COLLECTIVE FUNCTION /* One that the whole block calls, with shared memory. */
 #define BUFFER(type) type* __restrict__
 #define GLOBAL /* Marks a pointer into a buffer. */
 #define SHARED __shared__

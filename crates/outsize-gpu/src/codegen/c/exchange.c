@@ -1,5 +1,5 @@
 /* The value of the thread whose number differs in the bit `distance`. The whole block calls it. */
-FUNCTION $S $S_exchange($S mine, int distance, IN_SHARED uint32* mailbox) {
+COLLECTIVE $S $S_exchange($S mine, int distance, IN_SHARED uint32* mailbox) {
     enum { WORDS = (sizeof($S) + 3) / 4 };
     union { $S value; uint32 words[WORDS]; } parcel;
     parcel.words[WORDS - 1] = 0;

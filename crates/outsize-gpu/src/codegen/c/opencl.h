@@ -26,6 +26,8 @@ typedef uint4 bytes16;
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
 #define FUNCTION static inline
+/* Where it is not inlined, PoCL gives all blocks the same local memory. */
+#define COLLECTIVE static inline __attribute__((always_inline))
 #define BUFFER(type) __global type* restrict
 #define GLOBAL __global
 #define SHARED __local

@@ -4,7 +4,7 @@ typedef struct { $F_batch of[PACKETS]; } $S;
 $EXCHANGE
 
 /* Turns each member's totals into the group's, and returns those of the members before it. */
-FUNCTION $S $S_scan($S* totals, int group, int stride, IN_SHARED uint32* mailbox) {
+COLLECTIVE $S $S_scan($S* totals, int group, int stride, IN_SHARED uint32* mailbox) {
     $S before;
     EACH_PACKET before.of[u] = $F_open($F_start());
     NO_UNROLL for (int distance = stride; distance < group * stride; distance *= 2) {

@@ -1,6 +1,6 @@
 /* Merges the states of a group, whose members are `stride` threads apart. Partners put the same
    state first, so that every member ends with the same bits. */
-FUNCTION $S $S_share($S state, int group, int stride, IN_SHARED uint32* mailbox) {
+COLLECTIVE $S $S_share($S state, int group, int stride, IN_SHARED uint32* mailbox) {
     NO_UNROLL for (int distance = stride; distance < group * stride; distance *= 2) {
         $S first = state, second = $S_exchange(state, distance, mailbox);
         if (THREAD & distance) {
