@@ -12,6 +12,7 @@ mod library;
 mod listing;
 mod opencl;
 mod plan;
+pub mod source;
 pub mod testing;
 
 use std::collections::HashMap;

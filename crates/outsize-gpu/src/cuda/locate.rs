@@ -66,6 +66,9 @@ pub(super) fn load(wanted: &Wanted, driver_major: Option<u32>) -> Result<Loaded>
         }
     }
     let cause = refusal.unwrap_or(format!("{title} was not found"));
+    if cfg!(target_os = "macos") {
+        bail!(Device, "{cause}, and NVIDIA publishes none for macOS");
+    }
     let wheel =
         if usable == 12 { format!("{package}-cu12") } else { format!("{package}=={usable}.*") };
     bail!(
@@ -98,25 +101,48 @@ fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries.into_iter()
 }
 
-/// `OUTSIZE_CUDA_PATH`, then toolkits, then the NVIDIA wheels of the active Python environment.
+/// The folders that may hold libraries.
 fn folders() -> Vec<PathBuf> {
+    let inside = |root: PathBuf| {
+        ["", "lib64", "lib", "bin", "bin/x64", "bin/x86_64"].map(|sub| root.join(sub))
+    };
+    roots().flat_map(inside).collect()
+}
+
+/// The folders that hold NVIDIA's headers, beginning with those that came with `library`.
+pub(super) fn include_folders(library: &Path) -> Vec<PathBuf> {
+    let own = library.ancestors().skip(1).take(3).filter(|root| root.is_absolute());
+    includes_under(own.map(Path::to_owned).chain(roots()))
+}
+
+fn includes_under(roots: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    // CUDA 12's wheels have a folder each, and conda keeps headers by target.
+    const LANDMARKS: [&str; 4] = ["cuda_fp16.h", "cuda/std", "crt/mma.h", "curand_kernel.h"];
+    let mut found = Vec::new();
+    for root in
+        roots.flat_map(|root| [root.clone()].into_iter().chain(children(&root.join("targets"))))
+    {
+        for folder in [root.join("include"), root.join("include").join("cccl")] {
+            if LANDMARKS.iter().any(|file| folder.join(file).exists()) && !found.contains(&folder) {
+                found.push(folder);
+            }
+        }
+    }
+    found
+}
+
+/// `OUTSIZE_CUDA_PATH`, then toolkits, then the NVIDIA wheels of the active Python environment.
+fn roots() -> impl Iterator<Item = PathBuf> {
     let variable = |name| env::var_os(name).and_then(|path| std::path::absolute(path).ok());
     let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(variable);
     let toolkits = toolkits.chain(["/usr/local/cuda", "/opt/cuda"].map(PathBuf::from));
-    let prefixes: Vec<_> = ["VIRTUAL_ENV", "CONDA_PREFIX"]
-        .into_iter()
-        .filter_map(variable)
-        .chain(python_prefixes())
-        .collect();
-    let wheels = prefixes.iter().flat_map(|prefix| wheels_under(prefix));
+    let prefixes = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable);
+    let wheels = prefixes.chain(python_prefixes()).flat_map(|prefix| wheels_under(&prefix));
     let conda =
         variable("CONDA_PREFIX").into_iter().flat_map(|prefix| [prefix.join("Library"), prefix]);
     let roots =
         variable("OUTSIZE_CUDA_PATH").into_iter().chain(toolkits).chain(wheels).chain(conda);
-    let inside = |root: PathBuf| {
-        ["", "lib64", "lib", "bin", "bin/x64", "bin/x86_64"].map(|sub| root.join(sub))
-    };
-    roots.filter(|root| root.is_absolute() && root.is_dir()).flat_map(inside).collect()
+    roots.filter(|root| root.is_absolute() && root.is_dir())
 }
 
 /// The prefix of the first Python on the `PATH`, and that of `pip install --user`.
@@ -158,6 +184,24 @@ mod tests {
     }
 
     #[test]
+    fn headers_are_found_in_each_layout_once() {
+        let top = tempfile::tempdir().unwrap();
+        let landmarks = [
+            ("cu13/include", "cuda_fp16.h"),
+            ("cu13/include/cccl", "cuda/std"),
+            ("conda/targets/x86_64-linux/include", "cuda_fp16.h"),
+            ("python/include", "Python.h"),
+        ];
+        for (folder, file) in landmarks {
+            fs::create_dir_all(top.path().join(folder).join(file)).unwrap();
+        }
+        let roots = ["cu13", "python", "conda", "cu13"].map(|root| top.path().join(root));
+        let folders = landmarks.map(|(folder, _)| top.path().join(folder));
+        assert_eq!(includes_under(roots.into_iter()), folders[..3]);
+    }
+
+    #[test]
+    #[cfg(not(target_os = "macos"))]
     fn a_missing_library_names_the_remedy_for_the_driver() {
         let file = |major| format!("libabsent.so.{major}");
         let wanted = Wanted { title: "Absent", file, companion: "none", package: "nvidia-absent" };
@@ -166,5 +210,7 @@ mod tests {
             message.starts_with("Absent was not found; run `pip install 'nvidia-absent-cu12'`")
         );
         assert!(message.ends_with("the folder that holds libabsent.so.12"), "{message}");
+        let without_driver = load(&wanted, None).err().unwrap().to_string();
+        assert!(without_driver.contains("`pip install 'nvidia-absent==13.*'`"), "{without_driver}");
     }
 }

@@ -1,10 +1,10 @@
 //! NVRTC, NVIDIA's run-time compiler.
 #![allow(unsafe_code)]
 
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::PathBuf;
 use std::ptr;
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 
 use outsize_core::{Result, bail, error};
 
@@ -36,6 +36,29 @@ struct Getter(
     unsafe extern "C" fn(Program, *mut u8) -> c_int,
 );
 
+/// One run of the compiler.
+#[derive(Debug, Default)]
+pub(crate) struct Job {
+    pub name: String,
+    pub text: String,
+    /// Files that can be included though they are not on disk: each one's name and text.
+    pub headers: Vec<(String, String)>,
+    pub options: Vec<String>,
+    /// Kernels and variables to instantiate and give the mangled names of.
+    pub expressions: Vec<String>,
+    pub wants_cubin: bool,
+}
+
+/// What a [`Job`] gave.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Outcome {
+    pub log: String,
+    /// A cubin, or PTX that ends in a NUL. It is empty if compilation failed.
+    pub image: Vec<u8>,
+    /// One for each expression, if compilation succeeded.
+    pub mangled: Vec<String>,
+}
+
 pub(crate) struct Nvrtc {
     pub path: PathBuf,
     pub version: (c_int, c_int),
@@ -45,16 +68,30 @@ pub(crate) struct Nvrtc {
         unsafe extern "C" fn(*mut Program, Text, Text, c_int, *const Text, *const Text) -> c_int,
     compile: unsafe extern "C" fn(Program, c_int, *const Text) -> c_int,
     destroy: unsafe extern "C" fn(*mut Program) -> c_int,
+    add_expression: unsafe extern "C" fn(Program, Text) -> c_int,
+    mangle: unsafe extern "C" fn(Program, Text, *mut Text) -> c_int,
     log: Getter,
     cubin: Getter,
     ptx: Getter,
 }
 
 impl Nvrtc {
-    /// The compiler, loaded once, for a driver of CUDA `driver_major` if there is one.
+    /// The compiler for a driver of CUDA `driver_major`, if there is one. A failure is not kept,
+    /// so that a notebook can install the library and try again.
     pub fn load(driver_major: Option<u32>) -> Result<&'static Self> {
-        static NVRTC: OnceLock<Result<Nvrtc>> = OnceLock::new();
-        NVRTC.get_or_init(|| Self::find(driver_major)).as_ref().map_err(Clone::clone)
+        static LOADED: Mutex<Vec<&Nvrtc>> = Mutex::new(Vec::new());
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        let suits = |nvrtc: &&&Self| driver_major.is_none_or(|major| nvrtc.major() <= major);
+        if let Some(nvrtc) = loaded.iter().find(suits) {
+            return Ok(nvrtc);
+        }
+        let nvrtc = Box::leak(Box::new(Self::find(driver_major)?));
+        loaded.push(nvrtc);
+        Ok(nvrtc)
+    }
+
+    pub fn major(&self) -> u32 {
+        self.version.0.unsigned_abs()
     }
 
     fn find(driver_major: Option<u32>) -> Result<Self> {
@@ -78,6 +115,8 @@ impl Nvrtc {
                 create: library.function("nvrtcCreateProgram")?,
                 compile: library.function("nvrtcCompileProgram")?,
                 destroy: library.function("nvrtcDestroyProgram")?,
+                add_expression: library.function("nvrtcAddNameExpression")?,
+                mangle: library.function("nvrtcGetLoweredName")?,
                 log: getter("ProgramLog")?,
                 cubin: getter("CUBIN")?,
                 ptx: getter("PTX")?,
@@ -109,44 +148,102 @@ impl Nvrtc {
         format!("nvrtc {:?} for {capability} with {OPTIONS:?}", self.version)
     }
 
+    /// The oldest compute capability that it supports from `wanted` on, or else its newest.
+    pub fn nearest_capability(&self, wanted: u32) -> u32 {
+        let known = self.capabilities.iter().copied();
+        known.clone().filter(|&known| known >= wanted).min().or(known.max()).unwrap_or(wanted)
+    }
+
+    /// The folders that hold NVIDIA's headers, those of this compiler's own release first.
+    pub fn include_folders(&self) -> Vec<PathBuf> {
+        locate::include_folders(&self.path)
+    }
+
+    /// Compiles one of the engine's own kernels.
     pub fn compile(&self, source: &str, capability: u32) -> Result<Vec<u8>> {
         let target = self.target(capability)?;
-        let output = if target.starts_with("sm_") { self.cubin } else { self.ptx };
-        let c_string =
-            |text: &str| CString::new(text).map_err(|_| error!(Internal, "a kernel holds a NUL"));
-        let options =
-            [&format!("--gpu-architecture={target}"), OPTIONS[0], OPTIONS[1]].map(c_string);
-        let options = options.into_iter().collect::<Result<Vec<_>>>()?;
-        let options: Vec<Text> = options.iter().map(|option| option.as_ptr()).collect();
-        let (text, mut program) = (c_string(source)?, ptr::null_mut());
+        let architecture = format!("--gpu-architecture={target}");
+        let Outcome { image, log, .. } = self.run(&Job {
+            name: "stage.cu".into(),
+            text: source.into(),
+            options: OPTIONS.map(String::from).into_iter().chain([architecture]).collect(),
+            wants_cubin: target.starts_with("sm_"),
+            ..Job::default()
+        })?;
+        if image.is_empty() {
+            bail!(Device, "{} could not compile a kernel:\n{log}", self.path.display());
+        }
+        Ok(image)
+    }
+
+    /// Runs the compiler. A source that does not compile is an outcome, not an error.
+    pub fn run(&self, job: &Job) -> Result<Outcome> {
+        let file = Strings::new([&job.text, &job.name])?;
+        let header_names = Strings::new(job.headers.iter().map(|(name, _)| name))?;
+        let header_texts = Strings::new(job.headers.iter().map(|(_, text)| text))?;
+        let (options, expressions) = (Strings::new(&job.options)?, Strings::new(&job.expressions)?);
+        let (mut program, mut outcome) = (ptr::null_mut(), Outcome::default());
 
         // SAFETY: the strings outlive the calls, each getter is given the size that it asked for,
-        // and the program is used only between its creation and its destruction.
+        // and the program and its names are used only between its creation and its destruction.
         unsafe {
             let status = (self.create)(
                 &mut program,
-                text.as_ptr(),
-                c"stage.cu".as_ptr(),
-                0,
-                ptr::null(),
-                ptr::null(),
+                file.pointers[0],
+                file.pointers[1],
+                header_names.count(),
+                header_texts.pointers.as_ptr(),
+                header_names.pointers.as_ptr(),
             );
             if status != 0 {
                 bail!(Device, "NVRTC could not start a compilation (status {status})");
             }
-            let status = (self.compile)(program, options.len() as c_int, options.as_ptr());
-            let (Getter(size_of, read), mut size) =
-                (if status == 0 { output } else { self.log }, 0);
-            size_of(program, &mut size);
-            let mut bytes = vec![0; size.max(1)];
-            read(program, bytes.as_mut_ptr());
-            (self.destroy)(&mut program);
-            if status != 0 {
-                let log = String::from_utf8_lossy(&bytes);
-                let (path, log) = (self.path.display(), log.trim_end_matches(['\0', '\n']));
-                bail!(Device, "{path} could not compile a kernel (status {status}):\n{log}");
+            for &expression in &expressions.pointers {
+                (self.add_expression)(program, expression);
             }
-            Ok(bytes)
+            let status = (self.compile)(program, options.count(), options.pointers.as_ptr());
+            let get = |Getter(size_of, read)| {
+                let mut size = 0;
+                size_of(program, &mut size);
+                let mut bytes = vec![0; size.max(1)];
+                read(program, bytes.as_mut_ptr());
+                bytes
+            };
+            let log = get(self.log);
+            outcome.log = String::from_utf8_lossy(&log).trim_end_matches(['\0', '\n']).into();
+            if status == 0 {
+                outcome.image = get(if job.wants_cubin { self.cubin } else { self.ptx });
+                for &expression in &expressions.pointers {
+                    let mut name = c"".as_ptr();
+                    let is_named = (self.mangle)(program, expression, &mut name) == 0;
+                    let name = if is_named { CStr::from_ptr(name) } else { c"" };
+                    outcome.mangled.push(name.to_string_lossy().into());
+                }
+            } else if outcome.log.is_empty() {
+                outcome.log = format!("NVRTC failed with status {status}");
+            }
+            (self.destroy)(&mut program);
         }
+        Ok(outcome)
+    }
+}
+
+/// An array of C strings.
+struct Strings {
+    pointers: Vec<Text>,
+    _owners: Vec<CString>,
+}
+
+impl Strings {
+    fn new<'a>(texts: impl IntoIterator<Item = &'a String>) -> Result<Self> {
+        let own = |text: &String| {
+            CString::new(text.as_str()).map_err(|_| error!(Value, "{text:?} holds a NUL"))
+        };
+        let owners = texts.into_iter().map(own).collect::<Result<Vec<_>>>()?;
+        Ok(Self { pointers: owners.iter().map(|text| text.as_ptr()).collect(), _owners: owners })
+    }
+
+    fn count(&self) -> c_int {
+        self.pointers.len() as c_int
     }
 }
