@@ -3,7 +3,8 @@
 use std::any::Any;
 use std::ops::Range;
 
-use crate::{DType, Device, Gemm, GpuLimits, Job, Result, Stage};
+use crate::user_kernel::{CudaTarget, UserKernel};
+use crate::{DType, Device, Gemm, GpuLimits, Job, Result, Stage, bail};
 
 /// Bytes on some device, released when dropped.
 pub trait Memory: Any + Send + Sync {
@@ -98,4 +99,14 @@ pub trait Backend: Send + Sync {
 
     /// Waits for all work so far.
     fn synchronize(&self) -> Result<()>;
+
+    /// What to compile a user's kernel for, if the device runs CUDA.
+    fn cuda_target(&self) -> Option<CudaTarget> {
+        None
+    }
+
+    /// Loads the kernel `entry` from a cubin for that target, or from NUL-terminated PTX.
+    fn load_user_kernel(&self, _image: &[u8], _entry: &str) -> Result<Box<dyn UserKernel>> {
+        bail!(Device, "{} does not run CUDA kernels", self.device())
+    }
 }

@@ -29,6 +29,8 @@ pub enum ErrorKind {
     Cancelled,
     /// A device is absent or failed.
     Device,
+    /// A user's kernel went wrong as it ran, or did not finish. Checking it may say why.
+    Fault,
     /// A file could not be read or written, or is malformed.
     Io,
     /// A bug in outsize.

@@ -20,6 +20,7 @@ pub mod op;
 mod seconds;
 pub mod shape;
 pub mod stage;
+pub mod user_kernel;
 mod view;
 
 pub use backend::{Backend, Buffer, Drain, Fill, LaunchLimit, Memory};

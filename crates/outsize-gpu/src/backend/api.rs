@@ -1,6 +1,7 @@
 //! What differs between CUDA and OpenCL, besides the dialect.
 
-use outsize_core::{Gemm, Literal, Result};
+use outsize_core::user_kernel::{CudaTarget, UserKernel};
+use outsize_core::{Gemm, Literal, Result, bail};
 
 use super::Allocation;
 
@@ -46,6 +47,15 @@ pub(crate) trait Api: Send + Sync {
     fn slot(&'static self, bytes: usize) -> Result<Box<dyn Slot>>;
 
     fn synchronize(&self) -> Result<()>;
+
+    fn cuda_target(&self) -> Option<CudaTarget> {
+        None
+    }
+
+    /// See [`Backend::load_user_kernel`](outsize_core::Backend::load_user_kernel).
+    fn load_user_kernel(&'static self, _image: &[u8], _entry: &str) -> Result<Box<dyn UserKernel>> {
+        bail!(Device, "only CUDA devices run a user's kernel")
+    }
 }
 
 /// Pinned bytes, which are copied beside the launches and last as long as the process.

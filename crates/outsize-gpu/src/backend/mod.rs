@@ -12,6 +12,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use outsize_core::counters::{BYTES_DOWNLOADED, BYTES_UPLOADED, GPU_LAUNCHES};
+use outsize_core::user_kernel::{CudaTarget, UserKernel};
 use outsize_core::{
     Backend, Buffer, Device, DeviceInfo, Drain, Fill, Gemm, GpuLimits, Job, LaunchLimit, Result,
     Stage,
@@ -137,5 +138,13 @@ impl Backend for Gpu {
 
     fn synchronize(&self) -> Result<()> {
         self.queue.synchronize()
+    }
+
+    fn cuda_target(&self) -> Option<CudaTarget> {
+        self.queue.api.cuda_target()
+    }
+
+    fn load_user_kernel(&self, image: &[u8], entry: &str) -> Result<Box<dyn UserKernel>> {
+        self.queue.api.load_user_kernel(image, entry)
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{self, CUresult};
+use outsize_core::user_kernel::{CudaTarget, UserKernel};
 use outsize_core::{Error, Gemm, Literal, Result, error};
 
 use super::Nvrtc;
@@ -14,6 +15,7 @@ use super::driver::{Card, Driver, explain};
 use super::locate::{self, Loaded};
 use super::memory::Pool;
 use super::slot::Pinned;
+use super::user_kernel;
 use crate::backend::{Allocation, Api, Function, Shape, Slot};
 use crate::codegen::ENTRY;
 
@@ -193,5 +195,13 @@ impl Api for Context {
     fn synchronize(&self) -> Result<()> {
         // SAFETY: the stream is this context's.
         self.call("finish its work", || unsafe { result::stream::synchronize(self.stream) })
+    }
+
+    fn cuda_target(&self) -> Option<CudaTarget> {
+        Some(CudaTarget { capability: self.card.capability, driver_major: self.driver_major })
+    }
+
+    fn load_user_kernel(&'static self, image: &[u8], entry: &str) -> Result<Box<dyn UserKernel>> {
+        Ok(Box::new(user_kernel::Loaded::new(self, image, entry)?))
     }
 }

@@ -12,7 +12,7 @@ use outsize_core::{Device, DeviceInfo, GpuLimits, Result, bail, error};
 use crate::library;
 
 const LIBRARY: &str = "libcuda.so.1";
-/// Every call that is made, but for `cuDriverGetVersion`.
+/// Every call that the engine's own work makes, but for `cuDriverGetVersion`.
 const CALLS: &str = "cuInit cuGetErrorName cuGetErrorString cuDeviceGet cuDeviceGetCount \
     cuDeviceGetAttribute cuDeviceGetName cuDeviceTotalMem_v2 cuDevicePrimaryCtxRetain \
     cuCtxSetCurrent cuStreamCreate cuStreamSynchronize cuStreamWaitEvent cuEventCreate \
@@ -95,7 +95,7 @@ impl Driver {
     }
 }
 
-fn require(call: &str) -> Result<()> {
+pub(super) fn require(call: &str) -> Result<()> {
     // SAFETY: the library is known to load, and the symbol is not used.
     if unsafe { sys::culib().get::<*const ()>(call.as_bytes()) }.is_err() {
         bail!(Device, "the NVIDIA driver's library lacks {call}; reinstall the driver");

@@ -8,6 +8,8 @@ mod memory;
 mod nvrtc;
 mod probe;
 mod slot;
+mod stopwatch;
+mod user_kernel;
 
 use outsize_core::{LaunchLimit, Result, bail};
 
