@@ -1,0 +1,55 @@
+//! What `atom` and `red` store.
+
+use super::float::{Mode, Operation};
+use super::format::Format;
+use super::lanes::both_halves;
+use super::syntax::Opcode;
+use super::{Type, double};
+
+/// From the old value and the two operands to the new value.
+type Update = fn(u64, u64, u64) -> u64;
+
+pub const UPDATES: &[(&str, Update)] = &[
+    ("and b32|b64", |old, b, _| old & b),
+    ("or b32|b64", |old, b, _| old | b),
+    ("xor b32|b64", |old, b, _| old ^ b),
+    ("exch b32|b64", |_, b, _| b),
+    ("cas b16", |old, b, c| if old as u16 == b as u16 { c } else { old }),
+    ("cas b32", |old, b, c| if old as u32 == b as u32 { c } else { old }),
+    ("cas b64", |old, b, c| if old == b { c } else { old }),
+    ("inc u32", |old, b, _| if old as u32 >= b as u32 { 0 } else { old.wrapping_add(1) }),
+    ("dec u32", |old, b, _| if (1..=b as u32).contains(&(old as u32)) { old - 1 } else { b }),
+    ("min u32", |old, b, _| (old as u32).min(b as u32).into()),
+    ("max u32", |old, b, _| (old as u32).max(b as u32).into()),
+    ("min s32", |old, b, _| (old as i32).min(b as i32) as u64),
+    ("max s32", |old, b, _| (old as i32).max(b as i32) as u64),
+    ("min u64", |old, b, _| old.min(b)),
+    ("max u64", |old, b, _| old.max(b)),
+    ("min s64", |old, b, _| (old as i64).min(b as i64) as u64),
+    ("max s64", |old, b, _| (old as i64).max(b as i64) as u64),
+    ("add s32|u32|u64", |old, b, _| old.wrapping_add(b)),
+    ("add f16", |old, b, _| add(Format::F16, [old, b, 0, 0])),
+    ("add bf16", |old, b, _| add(Format::BF16, [old, b, 0, 0])),
+    ("add f16x2", |old, b, _| both_halves(|pair| add(Format::F16, pair))([old, b, 0, 0])),
+    ("add bf16x2", |old, b, _| both_halves(|pair| add(Format::BF16, pair))([old, b, 0, 0])),
+    ("add f32", |old, b, _| add(Format::F32, [old, b, 0, 0])),
+    ("add f64", |old, b, _| double::nearest(|a, b, _| a + b)([old, b, 0, 0])),
+];
+
+fn add(format: Format, operands: [u64; 4]) -> u64 {
+    Mode::plain(format).compute(Operation::Add, operands)
+}
+
+fn add_flushing(old: u64, b: u64, _: u64) -> u64 {
+    Mode { flushes: true, ..Mode::plain(Format::F32) }.compute(Operation::Add, [old, b, 0, 0])
+}
+
+/// The update for an operation such as `add` or `cas`. As in a row, the upper bits of its
+/// arguments and of its result may hold anything.
+pub(crate) fn atomic(operation: &str, of: Type, is_global: bool) -> Option<Update> {
+    if is_global && operation == "add" && of == Type::float(Format::F32) {
+        return Some(add_flushing);
+    }
+    let opcode = Opcode { name: operation, modifiers: Vec::new(), types: vec![of] };
+    UPDATES.iter().find(|(syntax, _)| opcode.matches(syntax)).map(|&(_, update)| update)
+}
