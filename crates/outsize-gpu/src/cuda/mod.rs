@@ -17,7 +17,7 @@ use crate::backend::Gpu;
 use crate::codegen::Dialect;
 use context::Context;
 use driver::Driver;
-pub(crate) use nvrtc::{Job, Nvrtc};
+pub(crate) use nvrtc::{Job, Nvrtc, Outcome};
 pub(crate) use probe::list;
 
 pub(crate) fn start(ordinal: usize) -> Result<Gpu> {
