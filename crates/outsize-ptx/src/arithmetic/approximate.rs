@@ -1,8 +1,8 @@
 //! The instructions that a GPU answers from tables. Here they are computed in `f64` and rounded.
 
 use super::float::Mode;
-use super::format::Format;
-use super::lanes::{active_elements, active_lanes};
+use super::format::{Format, power_of_two};
+use super::lanes::{active_floats, active_lanes};
 use super::syntax::Opcode;
 use super::{Family, Form, double};
 
@@ -33,14 +33,21 @@ fn function(opcode: &Opcode) -> fn(f64) -> f64 {
 
 fn elementary(opcode: &Opcode) -> Form {
     let (of, mode, function) = (opcode.of(), Mode::of(opcode), function(opcode));
-    let compute = active_elements(of, move |[a, ..]: [u64; 4]| mode.write(function(mode.read(a))));
+    let compute = active_floats(
+        of,
+        #[inline(always)]
+        move |format, [a, ..]| {
+            let mode = Mode { format, ..mode };
+            mode.write(function(mode.read(a)))
+        },
+    );
     Form::uniform(of, 1, compute)
 }
 
 /// `div.approx` multiplies by a reciprocal, which is zero where it would be subnormal.
 fn divide(opcode: &Opcode) -> Form {
     let mode = Mode::of(opcode);
-    let limit = if opcode.has("full") { f64::INFINITY } else { (1u128 << 126) as f64 };
+    let limit = if opcode.has("full") { f64::INFINITY } else { power_of_two(126) };
     let compute = active_lanes(move |[a, b, ..]: [u64; 4]| {
         let (a, b) = (mode.read(a), mode.read(b));
         mode.write(if b.abs() > limit { a * 0f64.copysign(b) } else { a / b })
@@ -67,4 +74,55 @@ fn inverse_root(a: f64) -> f64 {
     let root = a * guess;
     let shortfall = root.mul_add(-guess, 1.0) - a.mul_add(guess, -root) * guess;
     guess.mul_add(shortfall / 2.0, guess)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::{FRAC_1_SQRT_2, LOG2_10, SQRT_2};
+
+    use crate::arithmetic::testing::{check, double, single};
+
+    #[test]
+    fn results_are_the_nearest() {
+        check(&[
+            ("ex2.approx.f32", &[single(0.5)], single(SQRT_2)),
+            ("ex2.approx.f16x2", &[0x3800_cc00], 0x3da8_0100),
+            ("lg2.approx.f32", &[single(10.0)], single(LOG2_10)),
+            ("sqrt.approx.f32", &[single(2.0)], single(SQRT_2)),
+            ("rsqrt.approx.f32", &[single(2.0)], single(FRAC_1_SQRT_2)),
+            ("rsqrt.approx.f64", &[double(2.0)], double(std::f64::consts::FRAC_1_SQRT_2)),
+            ("sin.approx.f32", &[single(1.0)], single(0.841_470_96)),
+            ("cos.approx.f32", &[single(1.0)], single(0.540_302_3)),
+            ("tanh.approx.f32", &[single(1.0)], single(0.761_594_2)),
+        ]);
+    }
+
+    #[test]
+    fn special_cases_are_those_of_the_isa() {
+        let (infinity, huge) = (single(f32::INFINITY), single(1e38));
+        check(&[
+            ("ex2.approx.f32", &[single(-149.0)], 1),
+            ("ex2.approx.ftz.f32", &[single(-127.0)], 0),
+            ("lg2.approx.f32", &[1], single(-149.0)),
+            ("lg2.approx.ftz.f32", &[1], single(f32::NEG_INFINITY)),
+            ("rsqrt.approx.f32", &[single(-0.0)], single(f32::NEG_INFINITY)),
+            ("rsqrt.approx.f64", &[double(f64::INFINITY)], 0),
+            ("sin.approx.f32", &[infinity], 0x7fff_ffff),
+            ("div.approx.f32", &[single(-1e38), huge], single(-0.0)),
+            ("div.approx.f32", &[infinity, huge], 0x7fff_ffff),
+            ("div.full.f32", &[huge, huge], single(1.0)),
+        ]);
+    }
+
+    #[test]
+    fn seeds_use_only_the_upper_word() {
+        check(&[
+            ("rcp.approx.ftz.f64", &[double(3.0)], 0x3fd5_5555_0000_0000),
+            ("rcp.approx.ftz.f64", &[double(1.0) | 0xffff_ffff], double(1.0)),
+            ("rcp.approx.ftz.f64", &[1 << 51], double(f64::INFINITY)),
+            ("rcp.approx.ftz.f64", &[double(1e308)], 0),
+            ("rsqrt.approx.ftz.f64", &[double(4.0) + 1], double(0.5)),
+            ("rsqrt.approx.ftz.f64", &[double(-4.0)], 0x7fff_ffff_0000_0000),
+        ]);
+    }
 }

@@ -53,3 +53,44 @@ pub(crate) fn atomic(operation: &str, of: Type, is_global: bool) -> Option<Updat
     let opcode = Opcode { name: operation, modifiers: Vec::new(), types: vec![of] };
     UPDATES.iter().find(|(syntax, _)| opcode.matches(syntax)).map(|&(_, update)| update)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn update(operation: &str, name: &str, is_global: bool, [old, b, c]: [u64; 3]) -> u64 {
+        let of = Type::parse(name).unwrap();
+        atomic(operation, of, is_global).unwrap()(old, b, c) & of.mask()
+    }
+
+    #[test]
+    fn updates() {
+        let table = [
+            ("inc", "u32", [4, 5, 0], 5),
+            ("inc", "u32", [5, 5, 0], 0),
+            ("dec", "u32", [5, 5, 0], 4),
+            ("dec", "u32", [0, 5, 0], 5),
+            ("dec", "u32", [6, 5, 0], 5),
+            ("cas", "b16", [0x1_0007, 7, 9], 9),
+            ("cas", "b64", [1 << 32 | 7, 7, 9], 1 << 32 | 7),
+            ("min", "s32", [1, 0xffff_ffff, 0], 0xffff_ffff),
+            ("min", "u32", [1, 0xffff_ffff, 0], 1),
+            ("max", "s64", [1, u64::MAX, 0], 1),
+            ("add", "f16x2", [0x3c00_0001, 0x3c00_0001, 0], 0x4000_0002),
+            ("add", "bf16", [0x3f80, 0x3f80, 0], 0x4000),
+            ("add", "f64", [1, 2, 0], 3),
+        ];
+        for (operation, name, operands, expected) in table {
+            assert_eq!(update(operation, name, true, operands), expected, "{operation}.{name}");
+        }
+        assert!(atomic("inc", Type::S32, true).is_none());
+    }
+
+    #[test]
+    fn only_global_memory_flushes_subnormals() {
+        assert_eq!(
+            [true, false].map(|is_global| update("add", "f32", is_global, [1, 2, 0])),
+            [0, 3]
+        );
+    }
+}

@@ -131,3 +131,65 @@ fn permute(opcode: &Opcode) -> Form {
     });
     Form::uniform(opcode.of(), 3, compute).routing()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::arithmetic::testing::{check, minus};
+
+    #[test]
+    fn counting_and_finding() {
+        check(&[
+            ("popc.b64", &[0xf000_0000_0000_0003], 6),
+            ("clz.b32", &[0], 32),
+            ("clz.b64", &[1 << 40], 23),
+            ("bfind.u32", &[0], 0xffff_ffff),
+            ("bfind.u64", &[1 << 63], 63),
+            ("bfind.s32", &[minus(1)], 0xffff_ffff),
+            ("bfind.s32", &[minus(9)], 3),
+            ("bfind.shiftamt.u32", &[9], 28),
+            ("fns.b32", &[0xaaaa_aaaa, 3, 1], 3),
+            ("fns.b32", &[0xaaaa_aaaa, 2, 2], 5),
+            ("fns.b32", &[0xaaaa_aaaa, 2, minus(1)], 1),
+            ("fns.b32", &[0xaaaa_aaaa, 2, minus(2)], 0xffff_ffff),
+            ("fns.b32", &[0xaaaa_aaaa, 2, 0], 0xffff_ffff),
+            ("brev.b32", &[0b1101], 0xb000_0000),
+        ]);
+    }
+
+    #[test]
+    fn fields_end_at_the_top_of_the_word() {
+        check(&[
+            ("bfe.u32", &[0x1234_5678, 0x108, 8], 0x56),
+            ("bfe.u64", &[0x1234_5678, 0x108, 8], 0),
+            ("bfe.s32", &[0x0000_0a00, 8, 4], minus(6)),
+            ("bfe.s32", &[0x8000_0000, 28, 8], minus(8)),
+            ("bfe.s64", &[1 << 63, 200, 1], minus(1)),
+            ("bfe.s32", &[minus(1), 4, 0], 0),
+            ("bfi.b32", &[0xabcd, 0x1111_1111, 4, 8], 0x1111_1cd1),
+            ("bfi.b32", &[0xabcd, 0x1111_1111, 28, 8], 0xd111_1111),
+            ("bfi.b64", &[7, 5, 64, 8], 5),
+            ("bfi.b64", &[7, 5, 0, 64], 7),
+            ("bmsk.clamp.b32", &[4, 33], 0xffff_fff0),
+            ("bmsk.clamp.b32", &[32, 1], 0),
+            ("bmsk.wrap.b32", &[33, 34], 0b110),
+            ("szext.wrap.s32", &[0x1f8, 36], minus(8)),
+            ("szext.clamp.u32", &[0x1f8, 36], 0x1f8),
+            ("szext.clamp.s32", &[0x1ff, 0], 0),
+        ]);
+    }
+
+    #[test]
+    fn permutations() {
+        let (low, high) = (0x3322_1100, 0x77e6_5544);
+        check(&[
+            ("prmt.b32", &[low, high, 0xe617], 0xffe6_1177),
+            ("prmt.b32", &[low, high, 0x000f], 0),
+            ("prmt.b32.f4e", &[low, high, 7], 0xe655_4433),
+            ("prmt.b32.b4e", &[low, high, 1], 0xe677_0011),
+            ("prmt.b32.rc8", &[low, high, 2], 0x2222_2222),
+            ("prmt.b32.ecl", &[low, high, 1], 0x3322_1111),
+            ("prmt.b32.ecr", &[low, high, 2], 0x2222_1100),
+            ("prmt.b32.rc16", &[low, high, 3], 0x3322_3322),
+        ]);
+    }
+}

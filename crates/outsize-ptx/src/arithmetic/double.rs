@@ -4,15 +4,15 @@ use rustc_apfloat::ieee::Double;
 use rustc_apfloat::{Float, Round};
 
 use super::float::Operation;
-use super::format::{Format, Rounding};
+use super::format::{Format, Rounding, power_of_two};
 use super::lanes::Scalar;
 
 /// What an invalid operation gives, such as 0 / 0.
 const INVALID: u64 = 0xfff8_0000_0000_0000;
 
 /// The bits of `result`, where a NaN is the first one among the operands. Hosts differ in this.
-#[inline]
-pub fn with_payload(result: f64, [a, b, c, _]: [u64; 4]) -> u64 {
+#[inline(always)]
+fn with_payload(result: f64, [a, b, c, _]: [u64; 4]) -> u64 {
     let either = |first: u64, second| if f64::from_bits(first).is_nan() { first } else { second };
     let nan = either(a, either(b, either(c, INVALID))) | Format::F64.quiet();
     if result.is_nan() { nan } else { result.to_bits() }
@@ -21,13 +21,14 @@ pub fn with_payload(result: f64, [a, b, c, _]: [u64; 4]) -> u64 {
 pub fn nearest(
     function: impl Fn(f64, f64, f64) -> f64 + Copy + Send + Sync + 'static,
 ) -> impl Scalar {
+    #[inline(always)]
     move |operands: [u64; 4]| {
         let [a, b, c, _] = operands.map(f64::from_bits);
         with_payload(function(a, b, c), operands)
     }
 }
 
-pub fn soft_rounding(rounding: Rounding) -> Round {
+fn soft_rounding(rounding: Rounding) -> Round {
     match rounding {
         Rounding::Nearest => Round::NearestTiesToEven,
         Rounding::NearestAway => Round::NearestTiesToAway,
@@ -58,11 +59,55 @@ pub fn directed(operation: Operation, rounding: Rounding, operands: [u64; 4]) ->
 fn square_root(square: f64, rounding: Rounding) -> f64 {
     let root = square.sqrt();
     // An exact scaling keeps the excess from underflowing.
-    let scale = if square < 1.0 { (1u128 << 100) as f64 } else { 1.0 };
+    let scale = if square < 1.0 { power_of_two(100) } else { 1.0 };
     let excess = (root * scale).mul_add(root * scale, -square * scale * scale);
     match rounding {
         Rounding::Up if excess < 0.0 => root.next_up(),
         Rounding::Down | Rounding::TowardZero if excess > 0.0 => root.next_down(),
         _ => root,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::arithmetic::testing::{check, double};
+
+    #[test]
+    fn directed_rounding_steps_from_the_nearest() {
+        let (one, tiny) = (double(1.0), double(1e-300));
+        check(&[
+            ("add.rp.f64", &[one, tiny], one + 1),
+            ("sub.rz.f64", &[one, tiny], one - 1),
+            ("sub.rm.f64", &[one, one], double(-0.0)),
+            ("mul.rp.f64", &[tiny, tiny], 1),
+            ("mul.rz.f64", &[double(1e300), double(1e300)], double(f64::MAX)),
+            ("fma.rp.f64", &[tiny, tiny, one], one + 1),
+            ("fma.rm.f64", &[one + 1, one + 1, double(-1.0)], 0x3cc0_0000_0000_0000),
+            ("div.rp.f64", &[one, double(3.0)], 0x3fd5_5555_5555_5556),
+            ("rcp.rm.f64", &[double(-3.0)], 0xbfd5_5555_5555_5556),
+        ]);
+    }
+
+    #[test]
+    fn roots_of_any_size_are_directed() {
+        // The root of 2 is 0x1.6a09e667f3bcc908.
+        check(&[
+            ("sqrt.rz.f64", &[double(2.0)], 0x3ff6_a09e_667f_3bcc),
+            ("sqrt.rp.f64", &[double(2.0)], 0x3ff6_a09e_667f_3bcd),
+            ("sqrt.rm.f64", &[2], 0x1e66_a09e_667f_3bcc),
+            ("sqrt.rp.f64", &[1], 0x1e60_0000_0000_0000),
+            ("sqrt.rp.f64", &[double(f64::MAX)], 0x5ff0_0000_0000_0000),
+            ("sqrt.rz.f64", &[double(f64::INFINITY)], double(f64::INFINITY)),
+        ]);
+    }
+
+    #[test]
+    fn nans_keep_their_payloads() {
+        check(&[
+            ("add.f64", &[0, 0x7ff0_0000_0000_0005], 0x7ff8_0000_0000_0005),
+            ("fma.rz.f64", &[0, 0, 0xfff8_0000_0000_0005], 0xfff8_0000_0000_0005),
+            ("div.rn.f64", &[0, 0], 0xfff8_0000_0000_0000),
+            ("sqrt.rp.f64", &[double(-1.0)], 0xfff8_0000_0000_0000),
+        ]);
     }
 }

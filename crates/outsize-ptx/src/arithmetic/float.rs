@@ -1,7 +1,7 @@
 //! IEEE arithmetic. Formats narrower than `f64` are computed in it, and rounded from there.
 
 use super::format::{Format, Rounding};
-use super::lanes::{Scalar, active_elements, active_lanes, every_lane};
+use super::lanes::{Scalar, active_floats, active_lanes, every_lane};
 use super::syntax::Opcode;
 use super::{Compute, Family, Form, double};
 
@@ -43,7 +43,7 @@ impl Clamp {
         opcode.choose(&[("sat", Self::Unit), ("relu", Self::Positive)]).unwrap_or(Self::None)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, format: Format, bits: u64) -> u64 {
         let (is_nan, is_negative) = (format.is_nan(bits), bits & format.sign() != 0);
         match self {
@@ -78,19 +78,19 @@ impl Mode {
         Self { format, rounding: Rounding::Nearest, flushes: false, clamp: Clamp::None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(self, bits: u64) -> f64 {
         self.format.widen(self.format.flush(bits, self.flushes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(self, value: f64) -> u64 {
         self.clamp.apply(self.format, self.format.round(value, self.rounding, self.flushes))
     }
 
     /// For formats narrower than `f64`. Their products are exact in it. Their quotients and roots
     /// are either exact or too far from a narrow number or midpoint for two roundings to matter.
-    #[inline]
+    #[inline(always)]
     pub fn compute(self, operation: Operation, [a, b, c, _]: [u64; 4]) -> u64 {
         let (a, b) = (self.read(a), self.read(b));
         self.write(match operation {
@@ -107,7 +107,7 @@ impl Mode {
 
 /// The sum if it is exact, or else its odd neighbour, which rounds to any narrower format just as
 /// the exact sum would.
-#[inline]
+#[inline(always)]
 fn sum_to_odd(a: f64, b: f64, rounding: Rounding) -> f64 {
     let sum = a + b;
     if sum == 0.0 && rounding == Rounding::Down {
@@ -141,7 +141,11 @@ fn arithmetic(opcode: &Opcode) -> Form {
     } else if mode.format == Format::F64 {
         active_lanes(move |operands| double::directed(operation, mode.rounding, operands))
     } else {
-        active_elements(opcode.of(), move |operands| mode.compute(operation, operands))
+        active_floats(
+            opcode.of(),
+            #[inline(always)]
+            move |format, operands| Mode { format, ..mode }.compute(operation, operands),
+        )
     };
     Form::uniform(opcode.of(), arity, compute)
 }
@@ -168,5 +172,88 @@ fn single(function: impl Fn(f32, f32, f32) -> f32 + Copy + Send + Sync + 'static
         let [a, b, c, _] = operands.map(|bits| f32::from_bits(bits as u32));
         let result = function(a, b, c);
         if result.is_nan() { Format::F32.canonical_nan() } else { result.to_bits().into() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rustc_apfloat::{Float, Round};
+
+    use crate::arithmetic::testing::{
+        ROUNDINGS, check, check_against, for_soft_floats, number, single,
+    };
+
+    fn agree<F: Float>(name: &str, modifiers: &str, round: Round) {
+        let opcode = format!("{name}.{modifiers}");
+        let one = F::from_u128(1).value;
+        let is_legal =
+            F::BITS > 16 || round == Round::NearestTiesToEven && !["div", "rcp"].contains(&name);
+        if is_legal {
+            check_against(&opcode, |case| {
+                let [a, b, c, _] = case.map(|bits| F::from_bits(bits.into()));
+                let result = match name {
+                    "add" => a.add_r(b, round),
+                    "sub" => a.sub_r(b, round),
+                    "mul" => a.mul_r(b, round),
+                    "div" => a.div_r(b, round),
+                    "rcp" => one.div_r(a, round),
+                    _ => a.mul_add_r(b, c, round),
+                };
+                number(result.value)
+            });
+        }
+    }
+
+    #[test]
+    fn every_rounding_agrees_with_soft_floats() {
+        for (mode, round) in ROUNDINGS {
+            for name in ["add", "sub", "mul", "div", "rcp", "fma"] {
+                for_soft_floats!(F, of => agree::<F>(name, &format!("{mode}.{of}"), round));
+            }
+        }
+    }
+
+    #[test]
+    fn roots_fall_on_the_side_asked_for() {
+        // The root of 2 is 0x3fb504f3 and a fifth of a unit.
+        check(&[
+            ("sqrt.rn.f32", &[single(2.0)], 0x3fb5_04f3),
+            ("sqrt.rz.f32", &[single(2.0)], 0x3fb5_04f3),
+            ("sqrt.rp.f32", &[single(2.0)], 0x3fb5_04f4),
+            ("sqrt.rp.f32", &[single(6.25)], single(2.5)),
+            ("sqrt.rm.f32", &[single(-0.0)], single(-0.0)),
+        ]);
+    }
+
+    #[test]
+    fn a_sum_is_rounded_once() {
+        // 24929 * 673 is 2^24 + 1, a tie, and the addend is too small for `f64` to see.
+        let operands = [24929.0, 673.0, 1e-30].map(single);
+        check(&[("fma.rn.ftz.f32", &operands, single(16_777_218.0))]);
+    }
+
+    #[test]
+    fn flushing_looks_at_the_rounded_result() {
+        check(&[
+            ("mul.rn.f32", &[0x3f7f_ffff, 0x0080_0000], 0x0080_0000),
+            ("mul.rn.ftz.f32", &[0x3f7f_ffff, 0x0080_0000], 0),
+            ("mul.rn.ftz.f32", &[0x3f7f_fffe, 0x0080_0001], 0x0080_0000),
+            ("mul.rm.ftz.f32", &[single(-0.25), 0x0080_0000], 0x8000_0000),
+            ("mul.ftz.f32", &[single(1e30), 0x8000_0001], 0x8000_0000),
+            ("add.ftz.f16x2", &[0x0400_0001, 0x0001_0001], 0x0400_0000),
+        ]);
+    }
+
+    #[test]
+    fn nans_are_canonical_unless_clamped() {
+        check(&[
+            ("add.f32", &[0xffc0_0001, 0], 0x7fff_ffff),
+            ("sqrt.rz.f32", &[single(-1.0)], 0x7fff_ffff),
+            ("sub.f16x2", &[0x7c00_4000, 0x7c00_3c00], 0x7fff_3c00),
+            ("add.sat.f32", &[0x7fc0_0000, 0], 0),
+            ("add.sat.f32", &[single(-0.0), single(-0.0)], 0),
+            ("mul.sat.f16x2", &[0x4000_3800, 0x4000_3800], 0x3c00_3400),
+            ("fma.rn.relu.bf16x2", &[0xffc0_bf80, 0x3f80_3f80, 0], 0x7fff_0000),
+        ]);
     }
 }

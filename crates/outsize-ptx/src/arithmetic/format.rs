@@ -105,6 +105,7 @@ impl Format {
         (self.infinity() >> (self.fraction_bits + 1)) as i32
     }
 
+    #[inline]
     pub fn one(self) -> u64 {
         (self.bias() as u64) << self.fraction_bits
     }
@@ -134,7 +135,7 @@ impl Format {
     }
 
     /// A finite magnitude, as a significand and the power of two that scales it.
-    #[inline]
+    #[inline(always)]
     fn split(self, bits: u64) -> (u64, i32) {
         let biased = (self.magnitude(bits) >> self.fraction_bits) as i32;
         let leading = if biased == 0 { 0 } else { self.least_normal() };
@@ -143,7 +144,7 @@ impl Format {
     }
 
     /// The exact value. The payload of a NaN is not to be relied on.
-    #[inline]
+    #[inline(always)]
     pub fn widen(self, bits: u64) -> f64 {
         match self {
             Self::F64 => f64::from_bits(bits),
@@ -152,6 +153,7 @@ impl Format {
         }
     }
 
+    #[inline(always)]
     fn widen_narrow(self, bits: u64) -> f64 {
         let magnitude = if self.is_nan(bits) {
             f64::NAN
@@ -159,13 +161,13 @@ impl Format {
             f64::INFINITY
         } else {
             let (significand, exponent) = self.split(bits);
-            libm::scalbn(significand as f64, exponent)
+            significand as i32 as f64 * power_of_two(exponent)
         };
         if bits & self.sign() == 0 { magnitude } else { -magnitude }
     }
 
     /// With `flushes`, results that would be subnormal are zeros.
-    #[inline]
+    #[inline(always)]
     pub fn round(self, value: f64, rounding: Rounding, flushes: bool) -> u64 {
         let is_negative = value.is_sign_negative();
         let magnitude = if value.is_nan() {
@@ -185,7 +187,7 @@ impl Format {
         sign | self.round_magnitude(value < 0, exact, rounding, false)
     }
 
-    #[inline]
+    #[inline(always)]
     fn round_magnitude(
         self,
         is_negative: bool,
@@ -212,4 +214,10 @@ impl Format {
             magnitude as u64
         }
     }
+}
+
+/// For the exponents of normal numbers.
+#[inline]
+pub fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + Format::F64.bias()) as u64) << Format::F64.fraction_bits)
 }

@@ -56,8 +56,13 @@ pub fn multiply_high(of: Type, a: u64, b: u64) -> u64 {
 fn multiply(opcode: &Opcode) -> Form {
     let of = opcode.of();
     let result = if opcode.has("wide") { Type::plain(of.class, 2 * of.bits) } else { of };
-    let compute = if opcode.has("hi") {
-        every_lane(move |[a, b, c, _]: [u64; 4]| multiply_high(of, a, b).wrapping_add(c))
+    let compute = if opcode.has("hi") && of.bits <= 32 {
+        // Division by a constant compiles to this.
+        every_lane(move |[a, b, c, _]: [u64; 4]| {
+            of.extend(a).wrapping_mul(of.extend(b)).wrapping_shr(of.bits).wrapping_add(c)
+        })
+    } else if opcode.has("hi") {
+        active_lanes(move |[a, b, c, _]: [u64; 4]| multiply_high(of, a, b).wrapping_add(c))
     } else if opcode.has("wide") {
         every_lane(move |[a, b, c, _]: [u64; 4]| {
             of.extend(a).wrapping_mul(of.extend(b)).wrapping_add(c)
@@ -141,4 +146,79 @@ fn packed_differences(opcode: &Opcode) -> Form {
         }
     });
     Form::uniform(Type::U32, 3, compute)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::arithmetic::testing::{check, check_against, minus};
+
+    macro_rules! agree_with_rust {
+    ($($name:literal $narrow:ident $wide:ident),*) => {$({
+        let agree = |stem: &str, oracle: fn($narrow, $narrow, $narrow) -> Option<$narrow>| {
+            check_against(&format!("{stem}.{}", $name), |[a, b, c, _]| {
+                oracle(a as _, b as _, c as _).map(|value| value as u64)
+            });
+        };
+        agree("add", |a, b, _| Some(a.wrapping_add(b)));
+        agree("sub", |a, b, _| Some(a.wrapping_sub(b)));
+        agree("mad.lo", |a, b, c| Some(a.wrapping_mul(b).wrapping_add(c)));
+        agree("mad.hi", |a, b, c| {
+            Some(c.wrapping_add(((a as $wide * b as $wide) >> $narrow::BITS) as _))
+        });
+        agree("div", |a, b, _| a.checked_div(b));
+        agree("rem", |a, b, _| a.checked_rem(b));
+        agree("min", |a, b, _| Some(a.min(b)));
+        agree("max", |a, b, _| Some(a.max(b)));
+        agree("sad", |a, b, c| Some(c.wrapping_add(a.abs_diff(b) as _)));
+    })*};
+}
+
+    #[test]
+    fn plain_forms_agree_with_rust() {
+        agree_with_rust!("s16" i16 i32, "s32" i32 i64, "s64" i64 i128);
+        agree_with_rust!("u16" u16 u32, "u32" u32 u64, "u64" u64 u128);
+    }
+
+    #[test]
+    fn extremes_wrap_or_saturate() {
+        check(&[
+            ("abs.s32", &[0x8000_0000], 0x8000_0000),
+            ("abs.s16", &[0xfffb], 5),
+            ("neg.s64", &[5], minus(5)),
+            ("add.sat.s32", &[0x7fff_ffff, 1], 0x7fff_ffff),
+            ("sub.sat.s32", &[minus(2), 0x7fff_ffff], 0x8000_0000),
+            ("mad.hi.sat.s32", &[0x4000_0000, 8, 0x7fff_fffe], 0x7fff_ffff),
+            ("div.s64", &[1 << 63, minus(1)], 1 << 63),
+            ("rem.s64", &[1 << 63, minus(1)], 0),
+            ("div.s32", &[minus(5), 0], 0xffff_ffff),
+            ("rem.u32", &[5, 0], 0xffff_ffff),
+        ]);
+    }
+
+    #[test]
+    fn products_of_other_widths() {
+        check(&[
+            ("mul.wide.s32", &[0xffff_fffe, 3], minus(6)),
+            ("mul.wide.u32", &[0xffff_fffe, 3], 0x2_ffff_fffa),
+            ("mad.wide.s16", &[0x8000, 0x8000, 1], 0x4000_0001),
+            ("mul24.lo.s32", &[0x01ff_ffff, 3], minus(3)),
+            ("mul24.hi.u32", &[0xff_ffff, 0xff_ffff], 0xffff_fe00),
+            ("mad24.hi.s32", &[0x80_0000, 2, 1], minus(255)),
+        ]);
+    }
+
+    #[test]
+    fn packed_parts_stay_apart() {
+        check(&[
+            ("add.u16x2", &[0x0001_ffff, 0x0001_0001], 0x0002_0000),
+            ("min.s16x2", &[0x8000_0005, 0x0001_0003], 0x8000_0003),
+            ("min.s16x2.relu", &[0x8000_0005, 0x0001_0003], 0x0000_0003),
+            ("max.relu.s32", &[minus(3), minus(4)], 0),
+            ("dp4a.s32.u32", &[0xff01_0203, 0xff01_0101, 100], minus(149)),
+            ("dp2a.hi.u32.s32", &[0xffff_0002, 0xff03_7777, 0], minus(65529)),
+            ("dp2a.lo.s32.u32", &[0xffff_0002, 0x7777_ff03, 0], minus(249)),
+            ("vabsdiff4.u32.u32.u32", &[0x00ff_0105, 0xff00_0301, 9], 0xffff_0204),
+            ("vabsdiff2.u32.u32.u32.add", &[0x0000_0005, 0xffff_0001, 9], 0x1_000c),
+        ]);
+    }
 }

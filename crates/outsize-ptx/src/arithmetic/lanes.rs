@@ -1,5 +1,6 @@
 //! Turns a function of one thread's operands into a function of a warp's.
 
+use super::format::Format;
 use super::{Compute, Row, Type};
 
 /// A function of one thread's four operands.
@@ -52,7 +53,52 @@ pub fn every_element(of: Type, scalar: impl Scalar) -> Compute {
     if of.is_pair { active_lanes(both_halves(scalar)) } else { every_lane(scalar) }
 }
 
-/// [`active_lanes`], for a type that may be a pair.
-pub fn active_elements(of: Type, scalar: impl Scalar) -> Compute {
+/// A function of one thread's floats. It is compiled anew for the common formats, whose masks are
+/// then constants, provided that it is `#[inline(always)]`.
+pub trait FloatScalar: Fn(Format, [u64; 4]) -> u64 + Copy + Send + Sync + 'static {}
+impl<F: Fn(Format, [u64; 4]) -> u64 + Copy + Send + Sync + 'static> FloatScalar for F {}
+
+/// [`every_lane`], for floats or pairs of them.
+pub fn every_float(of: Type, scalar: impl FloatScalar) -> Compute {
+    match of.format {
+        Format::F32 => every_lane(
+            #[inline(always)]
+            move |operands| scalar(Format::F32, operands),
+        ),
+        Format::F64 => every_lane(
+            #[inline(always)]
+            move |operands| scalar(Format::F64, operands),
+        ),
+        format => active_elements(of, move |operands| scalar(format, operands)),
+    }
+}
+
+/// [`active_lanes`], for floats or pairs of them.
+pub fn active_floats(of: Type, scalar: impl FloatScalar) -> Compute {
+    match of.format {
+        Format::F32 => active_lanes(move |operands| scalar(Format::F32, operands)),
+        Format::F16 => active_elements(of, move |operands| scalar(Format::F16, operands)),
+        format => active_elements(of, move |operands| scalar(format, operands)),
+    }
+}
+
+fn active_elements(of: Type, scalar: impl Scalar) -> Compute {
     if of.is_pair { active_lanes(both_halves(scalar)) } else { active_lanes(scalar) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lanes_keep_their_places() {
+        let numbers: Row = std::array::from_fn(|lane| lane as u64);
+        let rows = [&numbers, &[100; 32], &[2000; 32], &[30000; 32]];
+        let total = |operands: [u64; 4]| operands.iter().sum();
+        let mut result = [7; 32];
+        active_lanes(total)(&mut result, rows, 1 << 31 | 2);
+        assert_eq!([result[0], result[1], result[30], result[31]], [7, 32101, 7, 32131]);
+        every_lane(total)(&mut result, rows, u32::MAX);
+        assert_eq!(result, numbers.map(|lane| 32100 + lane));
+    }
 }

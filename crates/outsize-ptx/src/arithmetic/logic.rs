@@ -37,7 +37,8 @@ fn is_zero(opcode: &Opcode) -> Form {
 
 fn select(opcode: &Opcode) -> Form {
     let of = opcode.of();
-    let compute = every_lane(|[a, b, c, _]: [u64; 4]| if c & 1 == 1 { a } else { b });
+    // An `if` would choose which row to load from, and that does not vectorise.
+    let compute = every_lane(|[a, b, c, _]: [u64; 4]| b ^ (a ^ b) & (c & 1).wrapping_neg());
     Form::new(of, &[of, of, Type::PREDICATE], compute).routing()
 }
 
@@ -79,4 +80,59 @@ fn funnel_shift(opcode: &Opcode) -> Form {
         joined >> if goes_left { 32 - count(distance) } else { count(distance) }
     });
     Form::new(of, &[of, of, Type::U32], compute).routing()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::arithmetic::testing::{check, check_against, minus, single};
+
+    #[test]
+    fn shifts_past_the_width_leave_nothing_but_the_sign() {
+        check(&[
+            ("shl.b32", &[3, 31], 0x8000_0000),
+            ("shl.b32", &[3, 32], 0),
+            ("shl.b64", &[3, 64], 0),
+            ("shl.b16", &[3, 0x1_0000], 0),
+            ("shr.u16", &[0x8000, 15], 1),
+            ("shr.b64", &[1 << 63, 256], 0),
+            ("shr.s32", &[0x8000_0000, 4], 0xf800_0000),
+            ("shr.s64", &[1 << 63, 0xffff_ffff], minus(1)),
+            ("shf.l.wrap.b32", &[0x89ab_cdef, 0x0123_4567, 36], 0x1234_5678),
+            ("shf.l.clamp.b32", &[0x89ab_cdef, 0x0123_4567, 36], 0x89ab_cdef),
+            ("shf.r.wrap.b32", &[0x89ab_cdef, 0x0123_4567, 36], 0x789a_bcde),
+            ("shf.r.clamp.b32", &[0x89ab_cdef, 0x0123_4567, 36], 0x0123_4567),
+        ]);
+    }
+
+    #[test]
+    fn boolean_operations() {
+        check(&[
+            ("and.b16", &[0b1100, 0b1010], 0b1000),
+            ("or.b32", &[0b1100, 0b1010], 0b1110),
+            ("xor.b64", &[0b1100, 0b1010], 0b0110),
+            ("not.pred", &[1], 0),
+            ("cnot.b32", &[0], 1),
+            ("cnot.b64", &[1 << 40], 0),
+        ]);
+        check_against("lop3.b32", |[a, b, c, table]| {
+            let row = |at: u64| (a >> at & 1) << 2 | (b >> at & 1) << 1 | c >> at & 1;
+            Some((0..32).map(|at| (table >> row(at) & 1) << at).sum())
+        });
+        // The ISA defines a table as what the operation makes of these three bytes.
+        check(&[("lop3.b32", &[0xf0, 0xcc, 0xaa, 0x1a], 0x1a)]);
+    }
+
+    #[test]
+    fn selections() {
+        check(&[
+            ("selp.u32", &[5, 6, 1], 5),
+            ("selp.u32", &[5, 6, 0], 6),
+            ("slct.u32.s32", &[5, 6, 0], 5),
+            ("slct.u32.s32", &[5, 6, 0x8000_0000], 6),
+            ("slct.u32.f32", &[5, 6, single(-0.0)], 5),
+            ("slct.u32.f32", &[5, 6, 0x7fc0_0000], 6),
+            ("slct.u32.f32", &[5, 6, 0x8000_0001], 6),
+            ("slct.ftz.u32.f32", &[5, 6, 0x8000_0001], 5),
+        ]);
+    }
 }

@@ -13,11 +13,14 @@ mod convert;
 mod double;
 mod float;
 mod format;
+pub mod forms;
 mod integer;
 mod lanes;
 mod logic;
 mod sign;
 mod syntax;
+#[cfg(test)]
+mod testing;
 mod types;
 
 pub(crate) use atomic::atomic;
@@ -92,4 +95,78 @@ pub(crate) fn lookup(opcode: &str) -> Option<Form> {
     let opcode = Opcode::parse(opcode);
     let (_, build) = families().find(|(syntax, _)| opcode.matches(syntax))?;
     Some(build(&opcode))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::forms::{cases, opcodes};
+    use super::testing::{form, run};
+    use super::*;
+
+    #[test]
+    fn illegal_and_unknown_opcodes_are_refused() {
+        let refused = "add add. .s32 add.s32.s32 add.b32 add.rn.s32 add.sat.u32 add.rn.rz.f32 \
+        add.ftz.ftz.f32 add.ftz.f64 add.rz.f16 add.fast.f32 mul.s32 mul.wide.s64 fma.f32 div.f32 \
+        fma.rn.sat.relu.f16 min.xorsign.f32 setp.lt.b32 setp.lo.s32 setp.ltu.s32 setp.eq.ne.s32 \
+        cvt.f32.s32 cvt.rn.s32.f32 cvt.f32.f64 cvt.rn.f64.f32 cvt.sat.s64.s32 cvt.u32 ld.u32";
+        for opcode in refused.split(' ').chain([""]) {
+            assert!(lookup(opcode).is_none(), "{opcode}");
+        }
+    }
+
+    #[test]
+    fn each_opcode_is_in_one_family() {
+        for text in opcodes() {
+            let opcode = Opcode::parse(&text);
+            assert_eq!(
+                families().filter(|(syntax, _)| opcode.matches(syntax)).count(),
+                1,
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn upper_bits_are_ignored() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut known = Vec::new();
+        for opcode in opcodes() {
+            let form = form(&opcode);
+            let mut types = form.operands.clone();
+            types.extend(form.reads_carry.then_some(Type::PREDICATE));
+            let position = known.iter().position(|(seen, _)| *seen == types).unwrap_or_else(|| {
+                known.push((types.clone(), cases::of(&types)));
+                known.len() - 1
+            });
+            for _ in 0..64 {
+                let clean = *random.choice(&known[position].1).unwrap();
+                let soil = |(bits, of): (&u64, &Type)| bits | random.u64(..) & !of.mask();
+                let soiled: Vec<_> = clean.iter().zip(&types).map(soil).collect();
+                let change = |compute| run(compute, &clean) ^ run(compute, &soiled);
+                assert_eq!(
+                    change(&form.compute) & form.result.mask(),
+                    0,
+                    "{opcode} of {soiled:x?}"
+                );
+                assert_eq!(
+                    form.second.as_ref().map_or(0, change) & 1,
+                    0,
+                    "{opcode} of {soiled:x?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn only_moves_of_bits_claim_to_route_them() {
+        let routing = opcodes().filter(|opcode| form(opcode).only_routes_bits);
+        let names: HashSet<_> = routing.map(|text| Opcode::parse(&text).name.to_owned()).collect();
+        let expected = "mov selp slct and or not shl shr shf prmt bfe bfi brev cvt";
+        assert_eq!(names, expected.split(' ').map(String::from).collect());
+        for opcode in ["cvt.sat.u8.s32", "cvt.f64.f32", "cvt.rzi.s32.f32"] {
+            assert!(!form(opcode).only_routes_bits, "{opcode}");
+        }
+    }
 }

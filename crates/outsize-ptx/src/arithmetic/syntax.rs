@@ -92,3 +92,25 @@ impl<'a> Opcode<'a> {
         self.types[0]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_syntax_expands_to_every_combination() {
+        let mut opcodes = expand("abs|neg ftz? HALF");
+        opcodes.sort();
+        let expected = "abs.f16 abs.f16x2 abs.ftz.f16 abs.ftz.f16x2 \
+        neg.f16 neg.f16x2 neg.ftz.f16 neg.ftz.f16x2";
+        assert_eq!(opcodes.join(" "), expected);
+    }
+
+    #[test]
+    fn modifiers_come_in_any_order_but_types_do_not() {
+        let matches = |text| Opcode::parse(text).matches("cvt ROUND ftz? f32 f64");
+        assert!(matches("cvt.ftz.f32.f64.rz"));
+        assert!(!matches("cvt.rz.f64.f32"));
+        assert!(!matches("rz.cvt.f32.f64"));
+    }
+}

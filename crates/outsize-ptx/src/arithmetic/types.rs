@@ -131,3 +131,18 @@ impl Type {
 pub fn low_bits(count: u32) -> u64 {
     !u64::MAX.unbounded_shl(count)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn literals_are_rounded_to_the_type() {
+        let encode = |name, value| Type::parse(name).unwrap().encode(value);
+        let tenths = ["f16", "bf16", "f32", "b32", "f64"].map(|name| encode(name, 0.1));
+        assert_eq!(tenths, [0x2e66, 0x3dcd, 0x3dcc_cccd, 0x3dcc_cccd, 0x3fb9_9999_9999_999a]);
+        assert_eq!(encode("f32", -1e39), 0xff80_0000);
+        assert_eq!(encode("f64", -5e-324), 1 << 63 | 1);
+        assert_eq!(encode("f32", f64::from_bits(0xfff8_0000_2000_0000)), 0xffc0_0001);
+    }
+}

@@ -1,8 +1,10 @@
 //! `cvt`. Results are extended to 64 bits, because the register may be wider than the type.
 
+use half::f16;
+
 use super::float::Mode;
 use super::format::{Format, Rounding};
-use super::lanes::{active_lanes, every_lane};
+use super::lanes::{active_lanes, every_float, every_lane};
 use super::syntax::Opcode;
 use super::types::low_bits;
 use super::{Class, Family, Form, Type};
@@ -21,7 +23,7 @@ pub const FAMILIES: &[Family] = &[
     ("cvt pack sat BYTE s32 b32", pack_integers),
     ("cvt ROUND ftz? sat? f32 BYTE|SIGNED|UNSIGNED", from_integer),
     ("cvt ROUND sat? f16|f64 BYTE|SIGNED|UNSIGNED", from_integer),
-    ("cvt ROUND bf16 SIGNED|UNSIGNED", from_integer),
+    ("cvt ROUND bf16 BYTE|SIGNED|UNSIGNED", from_integer),
     ("cvt WHOLE ftz? sat? BYTE|SIGNED|UNSIGNED f32", to_integer),
     ("cvt WHOLE sat? BYTE|SIGNED|UNSIGNED f16|f64", to_integer),
     ("cvt WHOLE BYTE|SIGNED|UNSIGNED bf16", to_integer),
@@ -32,8 +34,8 @@ pub const FAMILIES: &[Family] = &[
     ("cvt ftz? sat? f64 f32", between_floats),
     ("cvt ftz? sat? f32 f16", between_floats),
     ("cvt sat? f64 f16", between_floats),
-    ("cvt ftz? f32 bf16", between_floats),
-    ("cvt f64 bf16", between_floats),
+    ("cvt ROUND? ftz? f32 bf16", between_floats),
+    ("cvt ROUND? f64 bf16", between_floats),
     ("cvt ROUND ftz? sat? f32 f64", between_floats),
     ("cvt ROUND ftz? sat? f16 f32", between_floats),
     ("cvt ROUND sat? f16 f64", between_floats),
@@ -87,17 +89,21 @@ fn from_integer(opcode: &Opcode) -> Form {
 }
 
 fn to_integer(opcode: &Opcode) -> Form {
-    let (to, from) = types(opcode);
-    let mode = Mode { format: from.format, ..Mode::of(opcode) };
+    let ((to, from), mode) = (types(opcode), Mode::of(opcode));
     let from_nan = if to.bits == 64 || from.bits == 64 { to.extend(1 << (to.bits - 1)) } else { 0 };
-    let compute = every_lane(move |[a, ..]: [u64; 4]| {
-        let whole = mode.rounding.to_whole(mode.read(a));
-        match to.class {
-            _ if whole.is_nan() => from_nan,
-            Class::Signed => to.saturate((whole as i64).into()),
-            _ => to.saturate((whole as u64).into()),
-        }
-    });
+    let (least, most) = (to.saturate(i128::MIN), to.saturate(i128::MAX));
+    let compute = every_float(
+        from,
+        #[inline(always)]
+        move |format, [a, ..]| {
+            let whole = mode.rounding.to_whole(Mode { format, ..mode }.read(a));
+            match to.class {
+                _ if whole.is_nan() => from_nan,
+                Class::Signed => (whole as i64).min(most as i64).max(least as i64) as u64,
+                _ => (whole as u64).min(most),
+            }
+        },
+    );
     Form::new(to, &[from], compute)
 }
 
@@ -139,11 +145,11 @@ impl Conversion {
         }
     }
 
-    /// A payload survives only the unit that handles `f64`.
+    /// A payload survives only between `f64` and `f32`.
     fn nan(self, bits: u64) -> u64 {
         let (from, to) = (self.from.format, self.to.format);
         match (from, to) {
-            (Format::F64, _) => to.nan_from(from, bits),
+            (Format::F64, Format::F32 | Format::F64) => to.nan_from(from, bits),
             (Format::F32, Format::F64) if !self.from.flushes => to.nan_from(from, bits),
             (_, Format::F64) => to.nan_from(Format::F32, Format::F32.canonical_nan()),
             _ => to.canonical_nan(),
@@ -163,6 +169,14 @@ fn between_floats(opcode: &Opcode) -> Form {
             let value = f64::from_bits(a) as f32;
             let nan = Format::F32.nan_from(Format::F64, a);
             if value.is_nan() { nan } else { value.to_bits().into() }
+        }),
+        (Format::F32, Format::F16, []) => active_lanes(|[a, ..]: [u64; 4]| {
+            let value = f16::from_bits(a as u16).to_f32();
+            if value.is_nan() { Format::F32.canonical_nan() } else { value.to_bits().into() }
+        }),
+        (Format::F16, Format::F32, ["rn"]) => active_lanes(|[a, ..]: [u64; 4]| {
+            let value = f16::from_f32(f32::from_bits(a as u32));
+            if value.is_nan() { Format::F16.canonical_nan() } else { value.to_bits().into() }
         }),
         // A shift, so even a NaN keeps its bits.
         (Format::F32, Format::BF16, []) => every_lane(|[a, ..]: [u64; 4]| (a & 0xffff) << 16),
@@ -195,3 +209,6 @@ fn to_pair(opcode: &Opcode) -> Form {
     });
     Form::new(to, &[from; 2][..if from.is_pair { 1 } else { 2 }], compute)
 }
+
+#[cfg(test)]
+mod tests;
