@@ -1,0 +1,115 @@
+//! Watches one thread's loops, to tell whether and why they do not end.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::Program;
+use crate::arithmetic::{Class, Type};
+use crate::lanes;
+use crate::machine::Thread;
+use crate::program::{Action, NOWHERE, Op, PlaceId};
+
+/// Of each comparison.
+const MOST_SAMPLES: usize = 1 << 18;
+
+pub(crate) struct Trace {
+    begun: u64,
+    /// The first that is seen to loop.
+    thread: Option<Thread>,
+    /// The outermost loop so far: its depth in calls, its code and its place.
+    outermost: Option<(usize, Range<u32>, PlaceId)>,
+    /// The operands of each comparison, each time that it ran.
+    compared: BTreeMap<u32, Vec<[u64; 2]>>,
+}
+
+/// A loop that is still running.
+#[derive(Clone, Default)]
+pub(crate) struct Endless {
+    pub start: u32,
+    pub place: PlaceId,
+    pub thread: Thread,
+    /// Whether it looks at memory that another thread should change.
+    pub is_waiting: bool,
+    /// The least and the greatest of each operand of its test.
+    pub test: Option<[[f64; 2]; 2]>,
+    /// If the operands of a test are closing in on each other.
+    pub instructions_left: Option<u64>,
+}
+
+impl Trace {
+    pub fn new(begun: u64) -> Self {
+        Self { begun, thread: None, outermost: None, compared: BTreeMap::new() }
+    }
+
+    pub fn looped(&mut self, thread: Thread, code: Range<u32>, depth: usize, place: PlaceId) {
+        let is_outer = |(known_depth, known, _): &(usize, Range<u32>, _)| {
+            depth < *known_depth || (depth == *known_depth && code.len() > known.len())
+        };
+        if *self.thread.get_or_insert(thread) == thread
+            && self.outermost.as_ref().is_none_or(is_outer)
+        {
+            self.outermost = Some((depth, code, place));
+        }
+    }
+
+    pub fn compared(&mut self, thread: Thread, pc: u32, operands: [u64; 2]) {
+        if self.thread == Some(thread) {
+            let samples = self.compared.entry(pc).or_default();
+            samples.extend((samples.len() < MOST_SAMPLES).then_some(operands));
+        }
+    }
+
+    pub fn conclude(self, program: &Program, now: u64) -> Endless {
+        let (Some(thread), Some((_, code, place))) = (self.thread, self.outermost) else {
+            return Endless::default();
+        };
+        let tests = self.compared.range(code.clone()).filter_map(|(&pc, samples)| {
+            let instruction = &program.code[pc as usize];
+            let Op::Compute(compute) = &instruction.op else { return None };
+            let numbers =
+                samples.iter().map(|pair| pair.map(|bits| number(bits, compute.form.operands[0])));
+            Some((instruction.place, numbers.collect::<Vec<_>>()))
+        });
+        let tests: Vec<_> = tests.collect();
+        let spans_left =
+            tests.iter().filter_map(|(_, samples)| spans_left(samples)).reduce(f64::min);
+        let polls = |op: &Op| {
+            matches!(op, Op::Atomic(_))
+                || matches!(op, Op::Load { access, .. } if access.action == Action::Poll)
+        };
+        let body = &program.code[code.start as usize..code.end as usize];
+        Endless {
+            start: code.start,
+            place: tests
+                .first()
+                .map(|(place, _)| *place)
+                .filter(|&place| place != NOWHERE)
+                .unwrap_or(place),
+            thread,
+            is_waiting: body.iter().any(|instruction| polls(&instruction.op)),
+            test: tests.first().map(|(_, samples)| [0, 1].map(|side| extremes(samples, side))),
+            instructions_left: spans_left.map(|spans| (spans * (now - self.begun) as f64) as u64),
+        }
+    }
+}
+
+fn number(bits: u64, of: Type) -> f64 {
+    match (of.class, of.bits) {
+        (Class::Float, 64) => f64::from_bits(bits),
+        (Class::Float, _) => f32::from_bits(bits as u32).into(),
+        (Class::Signed, _) => lanes::extended(bits, of) as i64 as f64,
+        _ => lanes::extended(bits, of) as f64,
+    }
+}
+
+fn extremes(samples: &[[f64; 2]], side: usize) -> [f64; 2] {
+    [f64::min, f64::max]
+        .map(|pick| samples.iter().map(|pair| pair[side]).reduce(pick).unwrap_or_default())
+}
+
+/// How many more times as long as it was watched the two sides need to meet, if they steadily close in.
+fn spans_left(samples: &[[f64; 2]]) -> Option<f64> {
+    let gap = |[a, b]: &[f64; 2]| (a - b).abs();
+    let (first, last) = (gap(samples.first()?), gap(samples.last()?));
+    (first > last && samples.is_sorted_by(|a, b| gap(a) >= gap(b))).then(|| last / (first - last))
+}

@@ -1,0 +1,56 @@
+//! Sets of a warp's lanes, and the bits of their values.
+
+use std::iter;
+
+use crate::arithmetic::{Class, Row, Type};
+
+/// One bit for each lane.
+pub(crate) type Lanes = u32;
+pub(crate) const ALL: Lanes = u32::MAX;
+
+pub(crate) fn each(mut lanes: Lanes) -> impl Iterator<Item = usize> {
+    iter::from_fn(move || {
+        let lane = (lanes != 0).then(|| first(lanes));
+        lanes &= lanes.wrapping_sub(1);
+        lane
+    })
+}
+
+pub(crate) fn first(lanes: Lanes) -> usize {
+    lanes.trailing_zeros() as usize % 32
+}
+
+pub(crate) fn those(is_wanted: impl Fn(usize) -> bool) -> Lanes {
+    (0..32).fold(0, |lanes, lane| lanes | Lanes::from(is_wanted(lane)) << lane)
+}
+
+pub(crate) fn has(lanes: Lanes, lane: usize) -> bool {
+    lanes >> lane & 1 == 1
+}
+
+pub(crate) fn blend(to: &mut Row, from: &Row, lanes: Lanes) {
+    match lanes {
+        ALL => *to = *from,
+        _ => each(lanes).for_each(|lane| to[lane] = from[lane]),
+    }
+}
+
+/// A mask of 1 to 64 low bits.
+pub(crate) fn low_bits(bits: u32) -> u64 {
+    u64::MAX >> (64 - bits)
+}
+
+/// The value of a type in the low bits, widened as a load widens it.
+pub(crate) fn extended(value: u64, of: Type) -> u64 {
+    let spare = 64 - of.bits;
+    match of.class {
+        Class::Signed => ((value << spare) as i64 >> spare) as u64,
+        _ => value << spare >> spare,
+    }
+}
+
+/// `word` with `bits` of `value` put in at `shift`.
+pub(crate) fn spliced(word: u64, value: u64, shift: u32, bits: u32) -> u64 {
+    let mask = low_bits(bits) << shift;
+    word & !mask | value << shift & mask
+}
