@@ -14,7 +14,7 @@ pub fn devices() -> Vec<DeviceInfo> {
 pub(crate) fn open(device: Device) -> Result<Option<&'static Tier>> {
     match (device, Tier::started(device)) {
         (Device::Auto, _) => Ok(None),
-        (_, Some(tier)) => Ok(Some(tier)),
+        (_, Some(tier)) => Tier::check_not_lost(device).map(|()| Some(tier)),
         (gpu, None) => Ok(Some(Tier::of(outsize_gpu::backend(gpu)?))),
     }
 }

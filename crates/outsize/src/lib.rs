@@ -25,6 +25,7 @@ mod file;
 mod fuse;
 mod graph;
 mod health;
+pub mod kernel;
 mod operand;
 mod ops;
 mod place;
@@ -46,6 +47,8 @@ pub use devices::devices;
 pub use explain::{Estimate, ExplainedStage, Explanation, explain, explain_running, explain_save};
 pub use file::{load, save};
 pub use health::{HealthCheck, test_device};
+#[doc(no_inline)]
+pub use kernel::Kernel;
 pub use operand::{Operand, Scalar};
 pub use ops::{Axes, Elementwise, Index, Rng, Running};
 pub use outsize_core::{

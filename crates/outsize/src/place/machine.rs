@@ -62,6 +62,11 @@ impl Candidate {
     fn card(&self) -> Device {
         self.info.same_as.unwrap_or(self.info.id)
     }
+
+    /// Whether a user's kernel has faulted on it, through any of the `known` drivers.
+    fn is_lost(&self, known: &[Self]) -> bool {
+        known.iter().any(|gpu| gpu.card() == self.card() && Tier::is_lost(gpu.info.id))
+    }
 }
 
 /// The devices that `auto` may choose: the CPU, and each usable GPU through one driver.
@@ -69,7 +74,8 @@ pub(super) fn eligible(known: &[Candidate]) -> impl Iterator<Item = &Candidate> 
     known.iter().filter(move |own| {
         let drivers = known.iter().filter(|gpu| gpu.card() == own.card() && gpu.is_usable_gpu());
         let chosen = drivers.min_by_key(|gpu| Tier::started(gpu.info.id).is_none());
-        own.info.id == Device::Cpu || chosen.is_some_and(|gpu| gpu.info.id == own.info.id)
+        let is_chosen = chosen.is_some_and(|gpu| gpu.info.id == own.info.id);
+        own.info.id == Device::Cpu || (is_chosen && !own.is_lost(known))
     })
 }
 
@@ -205,6 +211,25 @@ impl Machine {
         while *learnt != Learnt::Gpus {
             self.advance(&mut learnt);
         }
+    }
+
+    /// The first GPU that starts through CUDA, as a user's kernel needs.
+    pub fn any_cuda_gpu(&self) -> Option<&'static Tier> {
+        self.survey();
+        let known = self.known();
+        let start = |gpu: &Candidate| {
+            let id = gpu.info.id;
+            if let Some(why) = &gpu.info.problem {
+                self.notify(|| format!("going on without {id}: {why}"));
+            }
+            if !gpu.is_usable_gpu() || gpu.is_lost(&known) {
+                return None;
+            }
+            let rest = |why: &Error| self.rest(|known| known.info.id == id, why);
+            Tier::started(id)
+                .or_else(|| self.hardware.start(id).inspect_err(rest).ok().map(Tier::of))
+        };
+        known.iter().filter(|gpu| matches!(gpu.info.id, Device::Cuda(_))).find_map(start)
     }
 
     /// Has the profile of a device recalled, or else measured.

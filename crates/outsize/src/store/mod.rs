@@ -1,6 +1,7 @@
 //! Computed values: kept on a GPU, in RAM or on disk, under budgets, and moved between them.
 
 mod copy;
+mod loss;
 mod operand;
 mod pieces;
 mod region;
