@@ -9,6 +9,7 @@ mod eval;
 mod explanation;
 mod interpreter;
 mod json;
+mod kernel;
 mod number;
 mod outcome;
 mod process;
@@ -40,6 +41,8 @@ enum Command {
     Eval(eval::Eval),
     Devices(devices::Devices),
     Bench(bench::Bench),
+    Check(kernel::Check),
+    Launch(kernel::Launch),
 }
 
 fn main() -> ExitCode {
@@ -48,12 +51,15 @@ fn main() -> ExitCode {
 }
 
 impl Cli {
-    fn run(self) -> Result<(), Failure> {
+    fn run(self) -> Result<ExitCode, Failure> {
         let config = self.settings.config();
         match self.command {
             Command::Eval(eval) => eval.run(&progress::shown(config)),
             Command::Bench(bench) => bench.run(&config),
             Command::Devices(devices) => devices.run(&config),
-        }
+            Command::Launch(launch) => launch.run(&progress::shown(config)),
+            Command::Check(check) => return check.run(progress::shown(config)),
+        }?;
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -46,17 +46,24 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(),
     }
 }
 
+/// Writes lines to stderr, if there is one.
+pub fn tell(text: impl std::fmt::Display) {
+    let _ = progress::aside(|| io::stderr().write_all(format!("{text}\n").as_bytes()));
+}
+
+/// The same for a notice.
+pub fn note(notice: impl std::fmt::Display) {
+    tell(format_args!("outsize: note: {notice}"));
+}
+
 /// Runs a command on a thread of its own, so that this one can answer Ctrl-C at any moment.
-pub fn supervise(command: impl FnOnce() -> Result<(), Failure> + Send + 'static) -> ExitCode {
+pub fn supervise(command: impl FnOnce() -> Result<ExitCode, Failure> + Send + 'static) -> ExitCode {
     let outcome = wait_for(command).unwrap_or_else(|error| Err(Failure::new(error)));
     progress::clear();
-    outcome.map_or_else(
-        |Failure(text)| {
-            let _ = io::stderr().write_all(text.as_bytes());
-            ExitCode::from(FAILED)
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    outcome.unwrap_or_else(|Failure(text)| {
+        let _ = io::stderr().write_all(text.as_bytes());
+        ExitCode::from(FAILED)
+    })
 }
 
 fn wait_for<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> io::Result<T> {

@@ -63,6 +63,11 @@ fn describe(
     }
 }
 
+/// Takes the line away, if it is shown, while something else is written.
+pub fn aside<R>(write: impl FnOnce() -> R) -> R {
+    if LINE.message().is_empty() { write() } else { LINE.suspend(write) }
+}
+
 /// Takes the line away for good, before anything else is printed.
 pub fn clear() {
     LINE.finish_and_clear();
