@@ -106,7 +106,8 @@ impl<'a> Menu<'a> {
         let parameters: Vec<_> = kernel.template.iter().flatten().map(declare).collect();
         let (name, parameters, example) = (&kernel.name, parameters.join(", "), self.label(kernel));
         format!(
-            "`{name}` is a template of <{parameters}>; give all its arguments, as in --kernel '{example}'"
+            "`{name}` is a template of <{parameters}>; give all its arguments, as in \
+             --kernel '{example}'"
         )
     }
 

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::lexer::Token;
+use super::lexer::{Origin, Token};
 use super::log::{Diagnostic, Place};
 use super::outline::{Declaration, Outline, Side};
 use super::preprocess::Program;
@@ -62,13 +62,10 @@ impl<'a> Draft<'a> {
             let Range { start, end } = self.program.files[file].line(line)?;
             let mut columns = self.program.files[file].text[start..end].char_indices();
             let offset = columns.nth(column.unwrap_or(0)).map_or(end, |(offset, _)| start + offset);
-            let origins =
-                kept.clone().map(|at| &tokens[at].origin).filter(|origin| origin.file == file);
+            let line = Origin { file, bytes: start..end };
             let on_line =
-                origins.filter(|origin| origin.bytes.start < end && origin.bytes.end > start);
-            on_line.min_by_key(|origin| {
-                (origin.bytes.start > offset, origin.bytes.start.abs_diff(offset))
-            })
+                kept.clone().map(|at| &tokens[at].origin).filter(|one| one.overlaps(&line));
+            on_line.min_by_key(|one| (one.bytes.start > offset, one.bytes.start.abs_diff(offset)))
         };
         let origin = nearest();
         kept.filter(move |&at| Some(&tokens[at].origin) == origin)
@@ -85,11 +82,10 @@ impl<'a> Draft<'a> {
 
     /// The text of each file.
     pub fn texts(&self) -> Vec<String> {
-        let Program { files, tokens, includes, .. } = self.program;
+        let Program { files, tokens, rewrites, .. } = self.program;
         let mut edits = vec![BTreeMap::new(); files.len()];
-        for (origin, name) in includes {
-            edits[origin.file]
-                .insert(origin.bytes.start, (origin.bytes.end, format!("#include \"{name}\"")));
+        for (origin, text) in rewrites {
+            edits[origin.file].insert(origin.bytes.start, (origin.bytes.end, text.clone()));
         }
         let mut is_omitted = self.is_token_omitted.iter();
         for group in tokens.chunk_by(|one, next| one.origin == next.origin) {
@@ -143,7 +139,7 @@ mod tests {
             let text =
                 [&words[..start], &words[words.len().min(start + length)..]].concat().join(" ");
             let source = Source { text, ..Source::default() };
-            let program = preprocess::read(&source, &Options::default(), &search).unwrap();
+            let program = preprocess::read(&source, &Options::default(), &search, &[]).unwrap();
             let outline = Outline::of(&program.tokens);
             let menu = Menu { file: "", kernels: &outline.kernels, tokens: &program.tokens };
             assert!(menu.choose(Some("absent")).is_err());

@@ -35,6 +35,8 @@ impl File {
 fn tidy(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let text = text.replace(['\u{feff}', '\u{200b}'], "").replace(['\0', '\x1a', '\u{a0}'], " ");
+    // NVRTC alone reads `"C"__global__` as a literal with a suffix.
+    let text = text.replace("extern \"C\"_", "extern \"C\" _");
     // Other compilers let spaces follow the backslash that continues a line.
     text.split('\n').flat_map(|line| [line.trim_end_matches([' ', '\t']), "\n"]).collect()
 }

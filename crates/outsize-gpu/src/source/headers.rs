@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+pub(super) const PRELUDE_NAME: &str = "outsize/prelude.h";
+
 /// What every file gets, as it would from nvcc.
-pub(super) const PRELUDE: [&str; 4] = [
+pub(super) const PRELUDE: [&str; 5] = [
+    include_str!("c/claims.h"),
     include_str!("c/libc.h"),
     include_str!("c/math.h"),
     include_str!("c/std.h"),
@@ -17,7 +20,10 @@ pub(super) const STAND_IN_FOLDER: &str = "outsize/for/";
 const STAND_INS: [(&[&str], &str); 5] = [
     (&["algorithm"], include_str!("c/algorithm.h")),
     (&["array"], include_str!("c/array.h")),
-    (&["cufft.h", "cublas.h", "cublas_v2.h", "cusparse.h"], include_str!("c/libraries.h")),
+    (
+        &["cufft.h", "cufftXt.h", "cublas.h", "cublas_v2.h", "cusparse.h"],
+        include_str!("c/libraries.h"),
+    ),
     (&["cub/cub.cuh"], include_str!("c/cub.h")),
     (&["thrust/complex.h"], include_str!("c/thrust_complex.h")),
 ];
@@ -86,6 +92,11 @@ impl Search {
         }
     }
 
+    /// What `__has_include` says.
+    pub fn has(&self, name: &str) -> bool {
+        self.users.iter().chain(&self.nvidias).any(|folder| folder.join(name).is_file())
+    }
+
     /// The wheels to install for one of NVIDIA's headers to compile, unless they all seem to be.
     pub fn wheels_lacking(&self, name: &str, cuda_major: u32) -> Option<String> {
         let lacks = |file: &str| !self.nvidias.iter().any(|folder| folder.join(file).is_file());
@@ -107,6 +118,27 @@ impl Search {
     }
 }
 
+/// Hides the prelude's claim to be nvcc from NVIDIA's headers, and undoes their change to `NAN`.
+pub(super) fn shielded(text: &str) -> String {
+    let after = include_str!("c/claims.h");
+    format!("#undef __NVCC__\n#undef __linux__\n{text}\n{after}")
+}
+
 fn is_nvidias(name: &str) -> bool {
     NVIDIAS.iter().any(|start| name.starts_with(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_nvidias_headers_their_wheels_are_named() {
+        let search = Search { users: Vec::new(), nvidias: Vec::new() };
+        assert!(matches!(search.find("cuda_fp16.h", None), Header::Missing));
+        let wheels = "'nvidia-cuda-runtime==13.*' 'nvidia-cuda-cccl==13.*' 'nvidia-cuda-crt==13.*'";
+        assert_eq!(search.wheels_lacking("cuda_fp16.h", 13).as_deref(), Some(wheels));
+        assert!(search.wheels_lacking("curand_kernel.h", 12).unwrap().ends_with("curand-cu12"));
+        assert_eq!(search.wheels_lacking("helper_cuda.h", 13), None);
+    }
 }

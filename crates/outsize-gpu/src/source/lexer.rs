@@ -3,11 +3,18 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-/// Where a token stands in the user's files. All that a macro expands to stands where it was called.
+/// Where a token stands in the user's files. A macro's expansion stands where it was called.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Origin {
     pub file: usize,
     pub bytes: Range<usize>,
+}
+
+impl Origin {
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.bytes, &other.bytes);
+        self.file == other.file && ours.start < theirs.end && theirs.start < ours.end
+    }
 }
 
 #[derive(Clone, Debug)]

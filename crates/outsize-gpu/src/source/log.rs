@@ -43,7 +43,14 @@ impl Log {
             let Some((file, line, severity, message)) = split_heading(entry[0]) else {
                 let is_error = ["error", "fatal"].iter().any(|word| entry[0].contains(word));
                 if is_error && !entry[0].contains("detected in the compilation") {
-                    let (place, message) = (Place::Elsewhere(String::new()), entry[0].into());
+                    let (place, message) = match entry[0].strip_prefix("At end of source: error: ")
+                    {
+                        Some(message) => {
+                            (format!("{}: error at its end: ", files[0].shown), message)
+                        }
+                        None => (String::new(), entry[0]),
+                    };
+                    let (place, message) = (Place::Elsewhere(place), message.into());
                     log.errors.push(Diagnostic { place, message, instance: None });
                 }
                 continue;

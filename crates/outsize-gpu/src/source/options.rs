@@ -39,7 +39,7 @@ pub(super) struct Options {
     pub arguments: Vec<String>,
     /// The macros that the compiler defines, as directives.
     pub predefined: String,
-    /// `-D` and `-U` as directives. As options they would reach the prelude, where `-DN=4` does harm.
+    /// `-D` and `-U` as directives. As options, `-DN=4` and its like would break the prelude.
     pub definitions: String,
     pub include_folders: Vec<PathBuf>,
     pub wants_cubin: bool,
@@ -54,10 +54,13 @@ impl Options {
         while let Some(option) = users.next() {
             match split(option, &mut users) {
                 ("-D", value) => {
-                    let (name, body) = value.split_once('=').unwrap_or((value, "1"));
+                    let value = value.replace(['\n', '\r'], " ");
+                    let (name, body) = value.split_once('=').unwrap_or((&value, "1"));
                     options.definitions += &format!("#define {name} {body}\n");
                 }
-                ("-U", name) => options.definitions += &format!("#undef {name}\n"),
+                ("-U", name) => {
+                    options.definitions += &format!("#undef {}\n", name.replace(['\n', '\r'], " "))
+                }
                 ("-I", folder) => options.include_folders.push(folder.into()),
                 ("-arch", value) => architecture = Some(value).filter(|&value| value != "native"),
                 ("-std", value) => standard = value,

@@ -1,7 +1,8 @@
 //! Follows directives and expands macros, to see the program as the compiler will.
 //!
 //! The compiler still does its own preprocessing, on the user's own text. This pass only tells host
-//! code from device code, so a condition that it gets wrong can cost an error but not a wrong result.
+//! code from device code. It does not know the macros of NVIDIA's headers, so it may misjudge a
+//! condition; an error on a line that it skipped shows that, and it is run again.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
@@ -9,8 +10,9 @@ use std::path::{Path, PathBuf};
 
 use outsize_core::{Result, bail, error};
 
+use super::branches::Branches;
 use super::file::File;
-use super::headers::{Header, PRELUDE, STAND_IN_FOLDER, Search};
+use super::headers::{self, Header, PRELUDE, STAND_IN_FOLDER, Search};
 use super::lexer::{self, Origin, Token};
 use super::macros::Macros;
 use super::options::Options;
@@ -26,8 +28,10 @@ pub(super) struct Program {
     /// The main file, then the user's headers.
     pub files: Vec<File>,
     pub tokens: Vec<Token>,
-    /// Each `#include`, and the name to put in it.
-    pub includes: Vec<(Origin, String)>,
+    /// Each line that was skipped, and the condition that caused it.
+    pub skipped: Vec<(Origin, Origin)>,
+    /// Directives, and what to put in their place.
+    pub rewrites: Vec<(Origin, String)>,
     /// Our own headers, by the names that they are included under.
     pub stand_ins: BTreeMap<String, String>,
     /// The headers that were included and are not the user's.
@@ -36,14 +40,30 @@ pub(super) struct Program {
     pub missing: Vec<String>,
 }
 
+impl Program {
+    /// The condition that skipped a line, if it was never read.
+    pub fn condition_skipping(&self, file: usize, line: usize) -> Option<&Origin> {
+        let line = Origin { file, bytes: self.files[file].line(line)? };
+        let (_, condition) = self.skipped.iter().find(|(skipped, _)| skipped.overlaps(&line))?;
+        self.tokens.iter().all(|token| !token.origin.overlaps(&line)).then_some(condition)
+    }
+}
+
 /// The name that one of the user's headers is handed to the compiler under.
 pub(super) fn header_name(file: usize) -> String {
     format!("outsize/{file}")
 }
 
-pub(super) fn read(source: &Source, options: &Options, search: &Search) -> Result<Program> {
+/// `misjudged` is the conditions to take the other way.
+pub(super) fn read(
+    source: &Source,
+    options: &Options,
+    search: &Search,
+    misjudged: &[Origin],
+) -> Result<Program> {
     let mut reader = Reader {
         search,
+        misjudged,
         program: Program::default(),
         macros: Macros::default(),
         known: HashMap::new(),
@@ -52,15 +72,16 @@ pub(super) fn read(source: &Source, options: &Options, search: &Search) -> Resul
     for text in [&*options.predefined].into_iter().chain(PRELUDE).chain([&*options.definitions]) {
         let mut directives = lexer::lines(text, usize::MAX);
         directives.retain(|line| line[0].is("#"));
-        reader.read(directives, true, 0)?;
+        reader.read(directives, Branches::new(None), 0)?;
     }
     reader.program.files.push(File::new(&source.name, source.folder.clone(), &source.text, &[]));
-    reader.read_file(0, true, 0)?;
+    reader.read_file(0, None, 0)?;
     Ok(reader.program)
 }
 
 struct Reader<'a> {
     search: &'a Search,
+    misjudged: &'a [Origin],
     program: Program,
     macros: Macros,
     /// Each header's index among the files.
@@ -69,51 +90,47 @@ struct Reader<'a> {
     once: HashSet<usize>,
 }
 
-/// How far an `#if` has got.
-#[derive(Clone, Copy, PartialEq)]
-enum Branch {
-    Sought,
-    Taken,
-    Past,
-}
-
 impl Reader<'_> {
-    fn read_file(&mut self, file: usize, is_live: bool, depth: usize) -> Result<()> {
+    /// `blame` is the condition that skips the file, if one does.
+    fn read_file(&mut self, file: usize, blame: Option<Origin>, depth: usize) -> Result<()> {
         let File { shown, text, .. } = &self.program.files[file];
         if depth > MAX_DEPTH {
             bail!(Value, "{shown} includes itself without end; begin it with `#pragma once`");
         }
-        self.read(lexer::lines(text, file), is_live, depth)
+        self.read(lexer::lines(text, file), Branches::new(blame), depth)
     }
 
-    fn read(&mut self, lines: Vec<Vec<Token>>, is_live: bool, depth: usize) -> Result<()> {
-        let (mut branches, mut text) = (Vec::new(), Vec::new());
+    fn read(&mut self, lines: Vec<Vec<Token>>, mut branches: Branches, depth: usize) -> Result<()> {
+        let mut text = Vec::new();
         for line in lines {
-            let is_live = is_live && branches.last().is_none_or(|&branch| branch == Branch::Taken);
-            let (hash, name, rest) = match &line[..] {
-                [hash, name, rest @ ..] if hash.is("#") => (hash, name, rest),
-                [first, ..] if is_live && !first.is("#") => {
-                    text.extend(line);
-                    continue;
+            let (Some(first), Some(last)) = (line.first(), line.last()) else { continue };
+            let bytes = first.origin.bytes.start..last.origin.bytes.end;
+            let (origin, blame) =
+                (Origin { file: first.origin.file, bytes }, branches.blame().cloned());
+            if !first.is("#") {
+                match blame {
+                    Some(condition) => self.program.skipped.push((origin, condition)),
+                    None => text.extend(line),
                 }
-                _ => continue,
-            };
+                continue;
+            }
             self.program.tokens.extend(self.macros.expand(std::mem::take(&mut text)));
-            let mut origin = hash.origin.clone();
-            origin.bytes.end = rest.last().unwrap_or(name).origin.bytes.end;
+            let [_, name, rest @ ..] = &line[..] else { continue };
             let operand = rest.first().map_or("", |token| &token.text);
+            let is_misjudged = self.misjudged.contains(&origin);
             match &*name.text {
-                "if" | "ifdef" | "ifndef" if !is_live => branches.push(Branch::Past),
-                "if" | "ifdef" | "ifndef" => branches.push(self.branch(name, rest)),
-                "elif" | "else" => match branches.last_mut() {
-                    Some(branch @ Branch::Sought) => *branch = self.branch(name, rest),
-                    Some(branch) => *branch = Branch::Past,
-                    None => {}
-                },
-                "endif" => drop(branches.pop()),
+                "if" | "ifdef" | "ifndef" => {
+                    branches.begin(origin, || self.holds(name, rest) != is_misjudged)
+                }
+                "elif" | "else" => {
+                    branches.go_on(origin, || self.holds(name, rest) != is_misjudged)
+                }
+                "endif" => branches.end(),
                 // Even where it is skipped, in case the compiler does not skip it.
-                "include" => self.include(rest, origin, is_live, depth)?,
-                _ if !is_live => {}
+                "include" => self.include(rest, origin, blame, depth)?,
+                // The compiler must count lines as we do.
+                "line" => self.program.rewrites.push((origin, String::new())),
+                _ if blame.is_some() => {}
                 "define" => self.macros.define(rest),
                 "undef" => self.macros.undefine(operand),
                 "pragma" if operand == "once" => drop(self.once.insert(origin.file)),
@@ -129,9 +146,9 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn branch(&mut self, directive: &Token, rest: &[Token]) -> Branch {
+    fn holds(&mut self, directive: &Token, rest: &[Token]) -> bool {
         let is_defined = rest.first().is_some_and(|name| self.macros.is_defined(&name.text));
-        let is_taken = match &*directive.text {
+        match &*directive.text {
             "ifdef" => is_defined,
             "ifndef" => !is_defined,
             "else" => true,
@@ -139,8 +156,7 @@ impl Reader<'_> {
                 let expanded = self.macros.expand(self.answer_queries(rest));
                 condition::holds(&self.answer_queries(&expanded))
             }
-        };
-        if is_taken { Branch::Taken } else { Branch::Sought }
+        }
     }
 
     /// Replaces each use of `defined` and `__has_include` by its value.
@@ -156,14 +172,10 @@ impl Reader<'_> {
             (operand, rest) = rest.split_at(lexer::past_group(rest, 0));
             let name = lexer::spell(operand);
             let name = name.trim_matches(['(', ')', ' ', '"', '<', '>']);
-            let is_so = match token.is("defined") {
-                true => self.macros.is_defined(name),
-                false => self
-                    .search
-                    .users
-                    .iter()
-                    .chain(&self.search.nvidias)
-                    .any(|folder| folder.join(name).is_file()),
+            let is_so = if token.is("defined") {
+                self.macros.is_defined(name)
+            } else {
+                self.search.has(name)
             };
             answered.push(Token { text: if is_so { "1" } else { "0" }.into(), ..token.clone() });
         }
@@ -174,9 +186,10 @@ impl Reader<'_> {
         &mut self,
         operand: &[Token],
         origin: Origin,
-        is_live: bool,
+        blame: Option<Origin>,
         depth: usize,
     ) -> Result<()> {
+        let is_live = blame.is_none();
         let is_computed = operand.first().is_some_and(Token::is_word);
         let operand = if is_computed { &self.macros.expand(operand.to_vec()) } else { operand };
         let operand = lexer::spell(operand).replace('\\', "/");
@@ -190,12 +203,11 @@ impl Reader<'_> {
         let text = match &header {
             Header::Users(path) => {
                 let (file, is_new) = self.open(path, name, origin.file)?;
-                self.program.includes.push((origin, header_name(file)));
+                self.program.rewrites.push((origin, format!("#include \"{}\"", header_name(file))));
                 let is_read = is_new || (is_live && !self.once.contains(&file));
-                return if is_read { self.read_file(file, is_live, depth + 1) } else { Ok(()) };
+                return if is_read { self.read_file(file, blame, depth + 1) } else { Ok(()) };
             }
-            // NVIDIA's headers spell NAN as the constant that the checker takes for an unset value.
-            Header::Nvidias => format!("#include <{name}>\n#undef NAN\n#define NAN OUTSIZE_NAN\n"),
+            Header::Nvidias => format!("#include <{name}>"),
             Header::StandIn(text) => (*text).into(),
             Header::Missing => String::new(),
         };
@@ -205,8 +217,10 @@ impl Reader<'_> {
         }
         let stand_in =
             format!("{STAND_IN_FOLDER}{}", if text.is_empty() { "nothing" } else { name });
-        self.program.includes.push((origin, stand_in.clone()));
-        self.program.stand_ins.insert(stand_in, text);
+        self.program.rewrites.push((origin, format!("#include \"{stand_in}\"")));
+        self.program
+            .stand_ins
+            .insert(stand_in, if text.is_empty() { text } else { headers::shielded(&text) });
         Ok(())
     }
 
@@ -223,12 +237,8 @@ impl Reader<'_> {
         let shown = if is_beside { Path::new(shown).with_file_name(name) } else { path.into() };
         let text = fs::read(path).map_err(unreadable)?;
         let folder = path.parent().map(Path::to_owned);
-        files.push(File::new(
-            &shown.to_string_lossy(),
-            folder,
-            &String::from_utf8_lossy(&text),
-            files,
-        ));
+        let (shown, text) = (shown.to_string_lossy(), String::from_utf8_lossy(&text));
+        files.push(File::new(&shown, folder, &text, files));
         self.known.insert(identity, files.len() - 1);
         Ok((files.len() - 1, true))
     }

@@ -22,7 +22,7 @@ pub(super) fn report(
         lines.push(format!("and {} more", causes.len() - MAX_SHOWN));
     }
     let lacks_something = |error: &&Diagnostic| {
-        matches!(error.place, Place::Elsewhere(_))
+        error.message.starts_with("cannot open")
             || error.message.starts_with("no operator")
             || error.unknown_name(files).is_some_and(|name| draft.omission_of(name).is_none())
     };
@@ -78,41 +78,56 @@ fn without_echoes<'a>(
 }
 
 fn explain(draft: &Draft, error: &Diagnostic) -> String {
-    let (files, tokens) = (&draft.program.files, &draft.program.tokens);
-    let mut text = error.show(files);
-    let Some(name) = error.unknown_name(files) else { return text };
-    if let Some((declaration, [])) = draft.omission_of(name) {
-        let origin = &tokens[declaration.tokens.start].origin;
-        let file = &files[origin.file];
-        let line = file.text[..origin.bytes.start].matches('\n').count() + 1;
-        let (what, remedy) = match declaration.is_function {
-            true => ("function", "mark it `__device__`"),
-            false => ("variable", "pass it as an argument, or make it `const` or `__device__`"),
-        };
-        text += &format!(
-            "\nnote: `{name}` at {}:{line} is a host {what}, which a kernel cannot use; {remedy}",
-            file.shown
-        );
-    } else if ["__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__any", "__all", "__ballot"]
-        .contains(&name)
-    {
-        text += &format!(
-            "\nnote: GPUs since Volta have only `{name}_sync`, which first takes a mask of lanes, such as 0xffffffff"
-        );
+    let shown = error.show(&draft.program.files);
+    match advice(draft, error) {
+        Some(advice) => format!("{shown}\nnote: {advice}"),
+        None => shown,
     }
-    text
+}
+
+fn advice(draft: &Draft, error: &Diagnostic) -> Option<String> {
+    const MASKLESS: [&str; 7] =
+        ["__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__any", "__all", "__ballot"];
+    let (files, tokens) = (&draft.program.files, &draft.program.tokens);
+    if error.message.starts_with("device-side kernel launch") {
+        return Some("a kernel that launches another is not supported".into());
+    }
+    let name = error.unknown_name(files)?;
+    if MASKLESS.contains(&name) {
+        let mask = "which first takes a mask of lanes, such as 0xffffffff";
+        return Some(format!("GPUs since Volta have only `{name}_sync`, {mask}"));
+    }
+    let (declaration, []) = draft.omission_of(name)? else { return None };
+    let first = &tokens[declaration.tokens.start];
+    let (what, remedy) = match declaration.is_function {
+        _ if first.is("texture") => ("a texture reference, which CUDA 12 removed", "read an array"),
+        true => ("a host function, which a kernel cannot call", "mark it `__device__`"),
+        false => (
+            "a host variable, which a kernel cannot use",
+            "pass it as an argument, or make it `const` or `__device__`",
+        ),
+    };
+    let File { shown, text, .. } = &files[first.origin.file];
+    let line = text[..first.origin.bytes.start].matches('\n').count() + 1;
+    Some(format!("`{name}` at {shown}:{line} is {what}; {remedy}"))
 }
 
 fn missing_headers(draft: &Draft, search: &Search, cuda_major: u32) -> Vec<String> {
     let lacking = |name: &String| search.wheels_lacking(name, cuda_major);
     let nvidias = draft.program.foreign.iter().filter_map(|name| Some((name, lacking(name)?)));
     let install = nvidias.max_by_key(|(_, wheels)| wheels.len()).map(|(name, wheels)| {
-        format!("note: <{name}> needs NVIDIA's headers; run `pip install {wheels}` in the active Python environment")
+        format!(
+            "note: <{name}> needs NVIDIA's headers; run `pip install {wheels}` in the \
+             active Python environment"
+        )
     });
     let others = draft.program.missing.iter().filter(|name| lacking(name).is_none());
     let others = others.map(String::as_str).collect::<Vec<_>>().join(", ");
     let skipped = (!others.is_empty()).then(|| {
-        format!("note: these headers were not found and were taken as empty: {others}; if device code needs one, name its folder with -I")
+        format!(
+            "note: these headers were not found and were taken as empty: {others}; if device \
+             code needs one, name its folder with -I"
+        )
     });
     install.into_iter().chain(skipped).collect()
 }

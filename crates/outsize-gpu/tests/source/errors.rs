@@ -80,6 +80,12 @@ fn taking_out_host_code_hides_no_error_that_matters() {
 }
 
 #[test]
+fn a_kernel_that_is_never_closed_is_an_error() {
+    need!();
+    assert_eq!(refused("__global__ void k() {"), "post.cu: error at its end: expected a \"}\"");
+}
+
+#[test]
 fn only_warnings_that_hint_at_a_fault_are_kept() {
     need!();
     let compiled = accepted("__global__ void k(int *a) {\n  int unused, sum;\n  *a = sum;\n}");

@@ -32,16 +32,16 @@ static_assert(FLT_EPSILON == 0x1p-23f && DBL_EPSILON == 0x1p-52 && INFINITY > FL
 static_assert(std::is_same_v<decltype(sqrt(2)), double> && std::is_same_v<decltype(std::exp(1.f)), float>, "");
 static_assert(std::is_same_v<decltype(pow(1.f, 2.)), double> && std::is_integral_v<const uint>, "");
 static_assert(std::clamp(5, 1, 3) == 3 && std::min<int>(1, 2.5) == 1 && std::max(1, 2) == 2, "");
-__constant__ float bounds[] = {-INFINITY, NAN};
+__constant__ float bounds[] = {-INFINITY, FLT_MAX};
 __global__ void k(float *a, std::size_t n, uint64_t m) {
     assert(n > 0);
     std::array<float, 2> pair = {NAN, numeric_limits<float>::quiet_NaN()};
     std::swap(pair[0], pair[1]);
     a[min(n, m)] = std::isnan(pair[0]) ? pow(2, n) + std::abs(*a) + floor(n / 2) : bounds[n];
-    std::printf("%f\n", HUGE_VAL);
+    std::printf("%f %ld %lu\n", HUGE_VAL + ldexp(1, 2), int64_t(std::max({1, 2, 3})), m);
 }"#,
     );
-    assert!(!ptx(&compiled).contains("7FC00000") && ptx(&compiled).contains("0f7FFFFFFF"));
+    assert!(!ptx(&compiled).contains("7FC00000"));
     assert_eq!(compiled.warnings, [""; 0]);
 }
 

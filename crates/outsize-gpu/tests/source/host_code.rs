@@ -159,9 +159,28 @@ __global__ void narrow(float *x) {
 }
 
 #[test]
+fn conditions_on_macros_that_only_the_compiler_knows_are_learnt() {
+    need!();
+    let compiled = accepted(
+        "#ifdef __DRIVER_TYPES_H__
+void check(cudaError_t e) { fprintf(stderr, \"%d\", e); }
+#ifndef __VECTOR_TYPES_H__
+void other() {}
+#else
+std::vector<float2> points;
+#endif
+#endif
+#line 100
+struct Log { FILE *file; };
+extern \"C\"__global__ void k(register int *a) { register int n = 12345; *a = n; }",
+    );
+    assert_eq!(place_of(&compiled, "12345").1, 11);
+}
+
+#[test]
 fn macros_may_make_annotations_kernels_and_their_launchers() {
     need!();
-    let text = r#"#ifdef __CUDACC__
+    let text = r#"#if defined(__CUDACC__) && defined __NVCC__
 #define BOTH __host__ __device__ __forceinline__
 #else
 #define BOTH inline

@@ -28,6 +28,11 @@ using ::printf; using ::malloc; using ::free; using ::memcpy; using ::memset;
 typedef decltype(nullptr) nullptr_t;
 }
 
+typedef unsigned long long CUtexObject, CUsurfObject, CUdeviceptr;
+
+// C++17 took this keyword away.
+#define register
+
 #define CUDA_VERSION CUDART_VERSION
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1

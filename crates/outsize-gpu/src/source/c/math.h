@@ -24,7 +24,6 @@ namespace __outsize { constexpr float nan = __builtin_bit_cast(float, 0x7fffffff
 #else
 #define OUTSIZE_NAN __int_as_float(0x7fffffff)
 #endif
-#define NAN OUTSIZE_NAN
 
 namespace __outsize {
 constexpr float infinity = 1.0f / 0.0f;
@@ -34,7 +33,8 @@ template <class T> struct integer<T, true> { typedef double promoted; };
 #define OUTSIZE_INTEGER(T) \
     template <> struct integer<signed T> { typedef double promoted; }; \
     template <> struct integer<unsigned T> { typedef double promoted; };
-OUTSIZE_INTEGER(char) OUTSIZE_INTEGER(short) OUTSIZE_INTEGER(int) OUTSIZE_INTEGER(long) OUTSIZE_INTEGER(long long)
+OUTSIZE_INTEGER(char) OUTSIZE_INTEGER(short) OUTSIZE_INTEGER(int)
+OUTSIZE_INTEGER(long) OUTSIZE_INTEGER(long long)
 #undef OUTSIZE_INTEGER
 template <> struct integer<char> { typedef double promoted; };
 template <> struct integer<bool> { typedef double promoted; };
@@ -71,11 +71,14 @@ OUTSIZE_BINARY(pow) OUTSIZE_BINARY(remainder)
 #undef OUTSIZE_UNARY
 #undef OUTSIZE_BINARY
 
+inline __device__ double ldexp(int x, int exponent) { return ldexp((double)x, exponent); }
+
 // On Linux, size_t and uint64_t are one type.
 #define OUTSIZE_MIXED(f, T)                                                       \
     inline __device__ T long long f(T long a, T long long b) { return f((T long long)a, b); } \
     inline __device__ T long long f(T long long a, T long b) { return f(a, (T long long)b); }
-OUTSIZE_MIXED(min, signed) OUTSIZE_MIXED(min, unsigned) OUTSIZE_MIXED(max, signed) OUTSIZE_MIXED(max, unsigned)
+OUTSIZE_MIXED(min, signed) OUTSIZE_MIXED(min, unsigned)
+OUTSIZE_MIXED(max, signed) OUTSIZE_MIXED(max, unsigned)
 #undef OUTSIZE_MIXED
 
 namespace std {

@@ -12,7 +12,9 @@ template <bool Value> using bool_constant = integral_constant<bool, Value>;
 typedef bool_constant<true> true_type;
 typedef bool_constant<false> false_type;
 
-template <class T> struct __type_is { typedef T type; };
+template <class T> struct __type_is {
+    typedef T type;
+};
 template <bool, class T = void> struct enable_if {};
 template <class T> struct enable_if<true, T> : __type_is<T> {};
 template <bool, class T, class F> struct conditional : __type_is<T> {};
@@ -41,14 +43,17 @@ template <class T> using decay_t = typename decay<T>::type;
 template <class T, class U> struct is_same : false_type {};
 template <class T> struct is_same<T, T> : true_type {};
 template <class T, class...> struct __is_among : false_type {};
-template <class T, class U, class... Rest>
-struct __is_among<T, U, Rest...> : bool_constant<is_same<remove_cv_t<T>, U>::value || __is_among<T, Rest...>::value> {};
+template <class T, class U, class... Rest> struct __is_among<T, U, Rest...>
+    : bool_constant<is_same<remove_cv_t<T>, U>::value || __is_among<T, Rest...>::value> {};
 template <class T> struct is_floating_point : __is_among<T, float, double> {};
-template <class T> struct is_signed : __is_among<T, char, signed char, short, int, long, long long, float, double> {};
-template <class T>
-struct is_unsigned : __is_among<T, bool, unsigned char, unsigned short, unsigned, unsigned long, unsigned long long> {};
-template <class T> struct is_arithmetic : bool_constant<is_signed<T>::value || is_unsigned<T>::value> {};
-template <class T> struct is_integral : bool_constant<is_arithmetic<T>::value && !is_floating_point<T>::value> {};
+template <class T> struct is_signed
+    : __is_among<T, char, signed char, short, int, long, long long, float, double> {};
+template <class T> struct is_unsigned : __is_among<T, bool, unsigned char, unsigned short, unsigned,
+                                                   unsigned long, unsigned long long> {};
+template <class T> struct is_arithmetic
+    : bool_constant<is_signed<T>::value || is_unsigned<T>::value> {};
+template <class T> struct is_integral
+    : bool_constant<is_arithmetic<T>::value && !is_floating_point<T>::value> {};
 
 template <class T, class U> constexpr bool is_same_v = is_same<T, U>::value;
 template <class T> constexpr bool is_floating_point_v = is_floating_point<T>::value;
@@ -59,7 +64,8 @@ template <class T> constexpr bool is_integral_v = is_integral<T>::value;
 
 template <class T> struct numeric_limits {
     static_assert(is_integral<T>::value, "std::numeric_limits takes only built-in numbers here");
-    static constexpr bool is_specialized = true, is_integer = true, is_signed = std::is_signed<T>::value;
+    static constexpr bool is_specialized = true, is_integer = true,
+                          is_signed = std::is_signed<T>::value;
     static constexpr bool has_infinity = false, has_quiet_NaN = false;
     static constexpr int digits = is_same<T, bool>::value ? 1 : 8 * sizeof(T) - is_signed;
     static constexpr T max() { return T(~0ULL >> (64 - digits)); }
@@ -70,25 +76,39 @@ template <class T> struct numeric_limits {
     static constexpr T quiet_NaN() { return 0; }
 };
 template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
-#define OUTSIZE_LIMITS(T, P)                                                             \
-    template <> struct numeric_limits<T> {                                               \
+#define OUTSIZE_LIMITS(T, P)                                                               \
+    template <> struct numeric_limits<T> {                                                 \
         static constexpr bool is_specialized = true, is_integer = false, is_signed = true; \
-        static constexpr bool has_infinity = true, has_quiet_NaN = true;                 \
-        static constexpr int digits = P##_MANT_DIG;                                      \
-        static constexpr T max() { return P##_MAX; }                                     \
-        static constexpr T min() { return P##_MIN; }                                     \
-        static constexpr T lowest() { return -P##_MAX; }                                 \
-        static constexpr T epsilon() { return P##_EPSILON; }                             \
-        static constexpr T infinity() { return INFINITY; }                               \
-        template <class U = T> static constexpr U quiet_NaN() { return U(NAN); }         \
+        static constexpr bool has_infinity = true, has_quiet_NaN = true;                   \
+        static constexpr int digits = P##_MANT_DIG;                                        \
+        static constexpr T max() { return P##_MAX; }                                       \
+        static constexpr T min() { return P##_MIN; }                                       \
+        static constexpr T lowest() { return -P##_MAX; }                                   \
+        static constexpr T epsilon() { return P##_EPSILON; }                               \
+        static constexpr T infinity() { return INFINITY; }                                 \
+        template <class U = T> static constexpr U quiet_NaN() { return U(NAN); }           \
     };
 OUTSIZE_LIMITS(float, FLT)
 OUTSIZE_LIMITS(double, DBL)
 #undef OUTSIZE_LIMITS
 
 // `...` makes a user's own template of the same name the better match.
-template <class T, class... None> constexpr T min(const T &a, const T &b, None...) { return b < a ? b : a; }
-template <class T, class... None> constexpr T max(const T &a, const T &b, None...) { return a < b ? b : a; }
+template <class T, class... None> constexpr T min(const T &a, const T &b, None...) {
+    return b < a ? b : a;
+}
+template <class T, class... None> constexpr T max(const T &a, const T &b, None...) {
+    return a < b ? b : a;
+}
+template <class T> T min(initializer_list<T> list) {
+    T least = *list.begin();
+    for (const T &x : list) least = x < least ? x : least;
+    return least;
+}
+template <class T> T max(initializer_list<T> list) {
+    T most = *list.begin();
+    for (const T &x : list) most = most < x ? x : most;
+    return most;
+}
 template <class T, class... None> void swap(T &a, T &b, None...) {
     T held = a;
     a = b;
