@@ -50,7 +50,36 @@ impl<'a> Draft<'a> {
             failed.extend(holders.into_iter().map(|holder| (holder, error)));
         }
         failed.iter().for_each(|&(holder, error)| self.omit(holder, Some(error)));
+        let distinct: BTreeMap<_, _> =
+            failed.iter().map(|&(_, error)| (&error.message, error)).collect();
+        distinct.values().for_each(|error| self.omit_typedefs_sharing(error));
         !failed.is_empty()
+    }
+
+    /// The compiler stops at a hundred errors, and a header such as OpenGL's has thousands of
+    /// typedefs that lack the same few types.
+    fn omit_typedefs_sharing(&mut self, error: &Diagnostic) {
+        let (Program { files, tokens, .. }, all) = (self.program, &self.outline.declarations);
+        let Some(name) = error.unknown_name(files) else { return };
+        let kept =
+            || all.iter().enumerate().filter(|(_, one)| !self.is_token_omitted[one.tokens.start]);
+        if !error.message.starts_with("identifier") || kept().any(|(_, one)| one.declares(name)) {
+            return;
+        }
+        let lacks_it = |tokens: &[Token]| {
+            let has = |text| tokens.iter().any(|token| token.is(text));
+            tokens[0].is("typedef") && has(name) && !has("{") && !has("::")
+        };
+        let mut reached = 0;
+        let failing = kept().filter(|(_, one)| {
+            // Within a class, the name may be a template's parameter.
+            let is_outermost = one.tokens.start >= reached;
+            reached = reached.max(one.tokens.end);
+            is_outermost && lacks_it(&tokens[one.tokens.clone()])
+        });
+        for index in failing.map(|(index, _)| index).collect::<Vec<_>>() {
+            self.omit(index, Some(error));
+        }
     }
 
     /// The token at a place, or all that a macro there expands to.
@@ -75,8 +104,7 @@ impl<'a> Draft<'a> {
     pub fn omission_of(&self, name: &str) -> Option<(&Declaration, &[Diagnostic])> {
         let omitted =
             self.omitted.iter().map(|(&index, why)| (&self.outline.declarations[index], &why[..]));
-        let declaring =
-            omitted.filter(|(one, _)| one.names.iter().any(|declared| **declared == *name));
+        let declaring = omitted.filter(|(one, _)| one.declares(name));
         declaring.min_by_key(|(_, why)| why.is_empty())
     }
 
@@ -127,9 +155,9 @@ mod tests {
     #[test]
     fn a_program_with_any_part_cut_out_keeps_its_lines() {
         let text = "#if A ( 1 ) \n #else \n #define F( a , ... ) a ## a # a ; } \n namespace n { \
-            template < class T = F ( x \n ) > struct S < T > { S ( ) : a { 1 } { } bool operator < \
-            ( S ) ; } ; extern \"C\" { __global__ void n :: k ( int ( * a ) [ 2 ] , T < 3 > = { } ) \
-            { R\"( é )\" ; } /* \n */ f ( ) { k < 1 > <<< \n #include \\\n <a> \n #endif";
+            template < class T = F ( x \n ) > struct S < T > { S ( ) : a { 1 } { } bool operator \
+            < ( S ) ; } ; extern \"C\" { __global__ void n :: k ( int ( * a ) [ 2 ] , T < 3 > = { \
+            } ) { R\"( é )\" ; } /* \n */ f ( ) { k < 1 > <<< \n #include \\\n <a> \n #endif";
         let words: Vec<_> = text.split(' ').collect();
         let search = Search { users: Vec::new(), nvidias: Vec::new() };
         let lengths = [1, 2, 3, 5, 9, words.len()];

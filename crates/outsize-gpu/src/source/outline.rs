@@ -28,8 +28,14 @@ pub(super) struct Declaration {
     pub tokens: Range<usize>,
     pub side: Side,
     /// What it declares, and perhaps a few words more.
-    pub names: Vec<Rc<str>>,
+    names: Vec<Rc<str>>,
     pub is_function: bool,
+}
+
+impl Declaration {
+    pub fn declares(&self, name: &str) -> bool {
+        self.names.iter().any(|declared| **declared == *name)
+    }
 }
 
 #[derive(Default)]

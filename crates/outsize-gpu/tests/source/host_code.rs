@@ -205,6 +205,18 @@ END"#;
 }
 
 #[test]
+fn there_may_be_more_host_types_than_the_compiler_reports_at_once() {
+    need!();
+    let calls =
+        (0..300).map(|n| format!("typedef void (*Call{n})(Handle); struct S{n} {{ FILE *f; }};\n"));
+    accepted(&format!(
+        "{}template <class Handle> struct Box {{ typedef Handle Type; }};
+        __global__ void k(Box<int>::Type *a) {{}}",
+        calls.collect::<String>()
+    ));
+}
+
+#[test]
 fn text_may_come_from_any_editor() {
     need!();
     let text = "\u{feff}#include <stdio.h>\n#define TWO 1 + \\ \n 1\n\
