@@ -10,7 +10,7 @@ use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUjit_option, CUresult};
 use outsize_core::counters::GPU_LAUNCHES;
 use outsize_core::user_kernel::{Geometry, Passed, Resources, UserKernel};
-use outsize_core::{Buffer, Error, Result, bail, error};
+use outsize_core::{Buffer, Error, Result, error};
 
 use super::context::Context;
 use super::driver::{explain, require};
@@ -170,17 +170,14 @@ impl Loaded {
     /// Fails if the kernel faulted, after which every call does.
     fn verdict(&self) -> Result<()> {
         let context = self.module.context;
+        // If this fails, so does the next call, with the driver's own words for the fault.
+        context.enter().ok();
         // SAFETY: the stream is this context's.
-        let synchronize = || unsafe { result::stream::synchronize(context.stream) };
-        let outcome = context.call("run a kernel", || Ok(synchronize()));
+        let outcome = unsafe { result::stream::synchronize(context.stream) };
         // SAFETY: a null stream means all of them. Synchronising gave C's stdout what the kernel
         // printed, which belongs before whatever Rust prints next.
         unsafe { fflush(ptr::null_mut()) };
-        match outcome {
-            Ok(Ok(())) => Ok(()),
-            Ok(Err(why)) => bail!(Fault, "{}", explain(why)),
-            Err(why) => bail!(Fault, "{why}"),
-        }
+        outcome.map_err(|why| error!(Fault, "{}", explain(why)))
     }
 }
 

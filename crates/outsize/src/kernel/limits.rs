@@ -83,9 +83,11 @@ impl Limits {
         };
         let of_shape = match self.breaches(grid, block).split_first() {
             Some((first, others)) => {
-                let threads = [0, 1, 2]
-                    .map(|axis| grid.axes()[axis].max(1).saturating_mul(block.axes()[axis].max(1)));
-                let help = remedy(&plan, threads.into(), best(threads.into())?);
+                let [grid, block] = [grid, block].map(|dim| dim.axes().map(|side| side.max(1)));
+                let threads = [0, 1, 2].map(|axis| grid[axis].saturating_mul(block[axis])).into();
+                let without_zeros = Some((grid.into(), block.into()))
+                    .filter(|&(grid, block)| self.breaches(grid, block).is_empty());
+                let help = remedy(&plan, threads, without_zeros.or(best(threads)?));
                 let finding = Finding::new(FindingKind::LaunchLimit, first.clone(), help);
                 Some(others.iter().cloned().fold(finding, Finding::noting))
             }
@@ -202,20 +204,17 @@ impl Limits {
 
 /// What to do about an illegal shape, given a `legal` grid and block for the same `threads`.
 fn remedy(plan: &Plan, threads: Dim3, legal: Option<(Dim3, Dim3)>) -> String {
-    if plan.threads() == 0 {
-        let [grid, block] =
-            [plan.grid, plan.block].map(|dim| Dim3::from(dim.axes().map(|extent| extent.max(1))));
-        let (grid, block) = legal.filter(|_| block.count() > 1024).unwrap_or((grid, block));
-        return format!(
-            "n / block rounds down, so count blocks as (n + block - 1) / block; an axis that is \
-             not used is 1, as in --grid {grid} --block {block}"
-        );
-    }
     let Some((grid, block)) = legal else {
         return "no launch has so many threads along that axis: launch fewer, and have each loop \
                 over its share with a stride of gridDim * blockDim"
             .into();
     };
+    if plan.threads() == 0 {
+        return format!(
+            "n / block rounds down, so count blocks as (n + block - 1) / block; an axis that is \
+             not used is 1, as in --grid {grid} --block {block}"
+        );
+    }
     let mut help = format!(
         "--grid {grid} --block {block} is legal and covers the same {}, for a kernel that indexes \
          each axis by blockIdx * blockDim + threadIdx",
