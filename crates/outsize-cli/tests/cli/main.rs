@@ -2,6 +2,7 @@
 
 mod budgets;
 mod files;
+mod kernels;
 mod language;
 mod limits;
 mod mistakes;
