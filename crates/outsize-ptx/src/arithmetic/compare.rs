@@ -205,10 +205,12 @@ mod tests {
                 Some(holds((a as i16).cmp(&(b as i16))).into())
             });
             for (suffix, if_unordered) in [("", false), ("u", true)] {
-                for_soft_floats!(F, of => check_against(&format!("setp.{name}{suffix}.{of}"), |[a, b, ..]| {
-                    let order = F::from_bits(a.into()).partial_cmp(&F::from_bits(b.into()));
-                    Some(order.map_or(if_unordered, holds).into())
-                }));
+                for_soft_floats!(F, of => {
+                    check_against(&format!("setp.{name}{suffix}.{of}"), |[a, b, ..]| {
+                        let order = F::from_bits(a.into()).partial_cmp(&F::from_bits(b.into()));
+                        Some(order.map_or(if_unordered, holds).into())
+                    });
+                });
             }
         }
         let unsigned = [

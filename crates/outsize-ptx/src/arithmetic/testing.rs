@@ -8,7 +8,8 @@ use super::{Compute, Form, lookup};
 /// Evaluates `$body` with `$name` as the soft-float type of each format, and `$text` as its name.
 macro_rules! for_soft_floats {
     ($name:ident, $text:ident => $body:expr) => {
-        for_soft_floats!($name, $text => $body; Half "f16", BFloat "bf16", Single "f32", Double "f64")
+        for_soft_floats!($name, $text => $body;
+            Half "f16", BFloat "bf16", Single "f32", Double "f64")
     };
     ($name:ident, $text:ident => $body:expr; $($soft:ident $word:literal),*) => {{
         $({

@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 #[path = "../common/mod.rs"]
 mod common;
+mod forms;
 mod gpu;
 mod launch;
 mod ptx;

@@ -13,6 +13,9 @@ use super::{Compute, Form, Row, Type, families, lookup};
 use cases::Case;
 use tolerance::Verdict;
 
+/// The oldest GPU that has every form.
+pub const LEAST_CAPABILITY: (u32, u32) = (9, 0);
+
 /// Bounds the memory of a batch's results, and the time that its kernel takes to compile.
 const MOST_FORMS: usize = 200;
 
@@ -214,9 +217,8 @@ mod tests {
         let differences = batch.differences(&ours, &[3, 1, 3, 1, 0, 0]);
         assert_eq!(
             differences.iter().map(Difference::to_string).collect::<Vec<_>>(),
-            [
-                "add.cc.u32, second result differs in 1 of its cases\n  [ffffffff, 2]: ours 1, theirs 0"
-            ]
+            ["add.cc.u32, second result differs in 1 of its cases\n  \
+                 [ffffffff, 2]: ours 1, theirs 0"]
         );
     }
 }
