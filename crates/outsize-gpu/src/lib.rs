@@ -12,6 +12,7 @@ mod library;
 mod listing;
 mod opencl;
 mod plan;
+mod simulated;
 pub mod source;
 pub mod testing;
 

@@ -4,6 +4,7 @@ use outsize_core::{Backend, DType, DeviceInfo, Result, Stage};
 
 use crate::codegen::{self, Dialect};
 use crate::plan::{BlockLimits, Form, GemmForm};
+pub use crate::simulated::{HostLaunch, Launcher, Memory, Passed, simulated_cuda};
 use crate::{cuda, opencl};
 
 fn any_nvidia() -> BlockLimits {

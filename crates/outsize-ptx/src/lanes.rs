@@ -16,6 +16,11 @@ pub(crate) fn each(mut lanes: Lanes) -> impl Iterator<Item = usize> {
     })
 }
 
+/// So that what is noted of the first lane is noted last, and stands.
+pub(crate) fn each_backwards(lanes: Lanes) -> impl Iterator<Item = usize> {
+    each(lanes.reverse_bits()).map(|lane| 31 - lane)
+}
+
 pub(crate) fn first(lanes: Lanes) -> usize {
     lanes.trailing_zeros() as usize % 32
 }

@@ -40,6 +40,8 @@ pub struct Launch<'a> {
 pub enum Argument {
     /// Its address is.
     Buffer(Buffer),
+    /// The same as the argument at this earlier position.
+    SameAs(usize),
     /// A number or a struct.
     Value {
         /// The parameter's name.
@@ -122,7 +124,7 @@ impl Program {
         let (run, blocks) = (tally.blocks, world.shape.blocks());
         let is_whole = ending == Ending::Finished && run == blocks;
         let mut findings = report::findings(&world, &tally.log, &checker);
-        if is_whole && !tally.log.has_lost_a_store {
+        if is_whole && !tally.log.has_lost_stores {
             findings.extend(report::unwritten(&world, launch, &checker));
         }
         let is_cancelled = ending == Ending::Interrupted && shortfall != Some(Shortfall::Spent);
@@ -206,10 +208,14 @@ impl Checked {
             let (spent, bytes) = (worker.tally.instructions, checker.bytes() as u64);
             let in_all = |so_far: u64| (so_far as f64 * blocks as f64 / upcoming as f64) as u64;
             // Memory is not foretold: it stops growing once every cell has been touched.
-            let is_too_long = spent > budget / SAMPLE_SHARE && in_all(spent) > budget;
-            if shortfall.is_none() && (is_too_long || bytes > budget.max(DEFAULT_BUDGET)) {
-                (shortfall, checker.is_partial) =
-                    (Some(Shortfall::Foreseen(in_all(spent.max(bytes)))), true);
+            let needed = if bytes > budget.max(DEFAULT_BUDGET) {
+                in_all(bytes.max(spent))
+            } else {
+                in_all(spent)
+            };
+            let is_known = spent > budget / SAMPLE_SHARE || bytes > budget.max(DEFAULT_BUDGET);
+            if shortfall.is_none() && is_known && needed > budget {
+                (shortfall, checker.is_partial) = (Some(Shortfall::Foreseen(needed)), true);
             }
             let block = match shortfall {
                 Some(_) => edges.iter().copied().find(|&edge| edge >= upcoming)?,

@@ -42,7 +42,6 @@ pub struct Finding {
 
 /// What kind of fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Kind {
     /// An access outside the buffer or variable that its address came from.
     OutOfBounds,
@@ -101,7 +100,6 @@ pub struct Advice {
 
 /// What kind of advice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum AdviceKind {
     /// A warp's addresses in global memory are scattered.
     Uncoalesced,

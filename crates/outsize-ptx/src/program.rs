@@ -81,6 +81,16 @@ impl Program {
         self.required_block
     }
 
+    /// Whether a line of the source lies within the kernel, or a function that it may call.
+    pub fn spans(&self, file: &str, line: u32) -> bool {
+        self.functions.iter().any(|function| {
+            let code = &self.code[function.code.start as usize..function.code.end as usize];
+            let places = code.iter().map(|instruction| &self.places[instruction.place as usize]);
+            let lines = places.filter(|place| place.file == file).map(|place| place.line);
+            lines.clone().any(|own| own <= line) && lines.clone().any(|own| own >= line)
+        })
+    }
+
     pub(crate) fn place(&self, id: PlaceId) -> Option<Place> {
         (id != NOWHERE).then(|| self.places[id as usize].clone())
     }

@@ -25,24 +25,27 @@ __global__ void say(int *y) { printf("%s\n", WORD); *y = NUMBER; }
 "#;
 const SCALE: &str = "k.cu --kernel scale";
 
+pub fn has_nvrtc() -> bool {
+    static HAS_NVRTC: LazyLock<bool> = LazyLock::new(|| {
+        let output = Folder::make().run(&format!("check {SCALE} --threads 1"));
+        let why = String::from_utf8_lossy(&output.stderr);
+        let is_absent = output.status.code() == Some(2) && why.contains("nvidia-cuda-nvrtc");
+        if is_absent {
+            assert!(std::env::var_os("OUTSIZE_TEST_REQUIRE").is_none(), "{why}");
+            let _ = io::stderr().write_all(format!("skipped: check and launch: {why}").as_bytes());
+        }
+        !is_absent
+    });
+    *HAS_NVRTC
+}
+
 /// A folder with `k.cu`, to run the command in.
 struct Folder(TempDir);
 
 impl Folder {
     /// `None` if there is no compiler.
     fn new() -> Option<Self> {
-        static HAS_NVRTC: LazyLock<bool> = LazyLock::new(|| {
-            let output = Folder::make().run(&format!("check {SCALE} --threads 1"));
-            let why = String::from_utf8_lossy(&output.stderr);
-            let is_absent = output.status.code() == Some(2) && why.contains("nvidia-cuda-nvrtc");
-            if is_absent {
-                assert!(std::env::var_os("OUTSIZE_TEST_REQUIRE").is_none(), "{why}");
-                let _ =
-                    io::stderr().write_all(format!("skipped: check and launch: {why}").as_bytes());
-            }
-            !is_absent
-        });
-        HAS_NVRTC.then(Self::make)
+        has_nvrtc().then(Self::make)
     }
 
     fn make() -> Self {

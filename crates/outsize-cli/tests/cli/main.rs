@@ -9,6 +9,7 @@ mod mistakes;
 mod output;
 mod reports;
 mod trouble;
+mod verdicts;
 
 use std::io::Write;
 use std::path::Path;

@@ -97,6 +97,7 @@ impl<'a> Compiler<'a> {
             parameters: choice.parameters(signature::read(&probe)),
             name: choice.name,
             warnings,
+            unset_uses: log.warnings.iter().filter_map(|one| one.unset_use(files)).collect(),
             files: files.iter().map(|file| (file.alias.clone(), file.shown.clone())).collect(),
             nvidias_folders: self.search.nvidias.clone(),
         }))

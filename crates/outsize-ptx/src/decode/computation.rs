@@ -5,7 +5,7 @@ use super::opcode::{Decoded, Opcode, UNSUPPORTED};
 use super::plumbing;
 use crate::arithmetic::{self, Form};
 use crate::memory::{Region, address};
-use crate::program::{Compute, NOWHERE, Op, Role, Slot, Source, Wrapping, ZERO};
+use crate::program::{Compute, Op, Role, Slot, Source, Wrapping, ZERO};
 use crate::syntax::Operand;
 
 fn role(opcode: &Opcode<'_>) -> Role {
@@ -20,15 +20,6 @@ fn role(opcode: &Opcode<'_>) -> Role {
         (_, "cvt.u64.u32" | "mul.wide.u32" | "mad.wide.u32") => Role::ZeroExtends,
         _ if opcode.mnemonic == "setp" => Role::Compares,
         _ => Role::Other,
-    }
-}
-
-/// Even without optimising, the compiler writes this NaN for a variable that cannot have been set.
-fn is_folded_unset(operand: &Operand) -> bool {
-    match operand {
-        Operand::Single(bits) => *bits == 0x7fc0_0000,
-        Operand::Double(value) => value.to_bits() == 0x7ff8 << 48,
-        _ => false,
     }
 }
 
@@ -49,14 +40,9 @@ impl<'a> Frame<'_, 'a> {
         if operands.len() != form.operands.len() + 1 {
             return Err(self.miscounted(form.operands.len() + 1, operands));
         }
-        let is_users = self.place != NOWHERE && self.linker.places.are_of_source();
-        let may_be_folded = is_users && matches!(opcode.mnemonic, "add" | "sub" | "mul" | "div");
         let mut sources = [ZERO; 4];
         for ((source, operand), &of) in sources.iter_mut().zip(&operands[1..]).zip(&form.operands) {
-            *source = match may_be_folded && is_folded_unset(operand) {
-                true => Source::Slot(self.new_row()),
-                false => self.source(operand, of)?,
-            };
+            *source = self.source(operand, of)?;
         }
         if form.reads_carry {
             sources[form.operands.len()] = Source::Slot(self.carry);

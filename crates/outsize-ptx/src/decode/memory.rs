@@ -127,7 +127,14 @@ impl<'a> Frame<'_, 'a> {
             return Err(self.malformed("an address must be in square brackets"));
         };
         let is_variable = frame::is_stack_pointer(base) && *offset >= 0;
+        let (element, bytes) = (manner.element, manner.element.bits as usize / 8 * count);
         let variable = if is_variable { self.variable_at(*offset as u64)? } else { None };
+        // The compiler's own temporaries lie unnamed between the variables.
+        let variable = variable.filter(|&(local, offset)| {
+            let (offset, room) =
+                (offset as usize, self.linker.program.locals[local as usize].bytes.len());
+            offset.is_multiple_of(bytes) && offset + bytes <= room
+        });
         let (address, offset) = match variable {
             Some((local, offset)) => {
                 let result = self.new_row();
@@ -138,7 +145,6 @@ impl<'a> Frame<'_, 'a> {
         };
         // A shared symbol's address is short even in a generic access.
         let is_short = manner.is_short || self.is_short_constant(address);
-        let (element, bytes) = (manner.element, manner.element.bits as usize / 8 * count);
         Ok(Access { address, offset, is_short, element, bytes, action })
     }
 

@@ -62,10 +62,6 @@ impl<'a> Places<'a> {
         }
     }
 
-    pub fn are_of_source(&self) -> bool {
-        matches!(self.lines, Lines::Source(_))
-    }
-
     fn add(&mut self, file: String, line: u32, column: u32) -> PlaceId {
         let id = self.places.len() as PlaceId;
         let first = *self.first_on_line.entry((file.clone(), line)).or_insert(id);

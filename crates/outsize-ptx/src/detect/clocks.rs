@@ -44,7 +44,7 @@ pub(crate) struct Clocks {
     /// The block's number in the order of starting.
     pub serial: u32,
     pub now: u32,
-    last_barrier: u32,
+    pub last_barrier: u32,
     warps: Vec<WarpClock>,
     threads: FxHashMap<u16, Links>,
     /// What all the threads know.

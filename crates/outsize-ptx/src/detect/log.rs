@@ -135,7 +135,7 @@ pub(crate) struct Log {
     pub entries: Vec<Entry>,
     indices: FxHashMap<(Discriminant<Fault>, [PlaceId; 3]), usize>,
     /// If so, an output that was not written is no news.
-    pub has_lost_a_store: bool,
+    pub has_lost_stores: bool,
 }
 
 impl Log {

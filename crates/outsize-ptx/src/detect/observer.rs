@@ -198,8 +198,12 @@ impl Observer<'_> {
         cells.fit(bytes);
         for lane in lanes::each(lanes) {
             let (thread, is_same_value) = (touch.thread(lane), lanes::has(same_values, lane));
-            let stamp = Stamp { thread: thread.index as u16, ..stamp };
-            if let Some(rival) = cells.touch(&mut scene, touch.offsets[lane], stamp, is_same_value)
+            let stamp = || Stamp { thread: thread.index as u16, ..stamp };
+            if cells.touch_if_plain(&scene, touch.offsets[lane], stamp()) {
+                continue;
+            }
+            if let Some(rival) =
+                cells.touch(&mut scene, touch.offsets[lane], stamp(), is_same_value)
             {
                 let race = Race {
                     spot: touch.spot(1 << lane),

@@ -97,10 +97,8 @@ impl Cells {
 
     #[inline]
     fn cell(&mut self, index: usize) -> &mut Cell {
-        let page = self.pages[index / PAGE_CELLS].get_or_insert_with(|| {
-            self.pages_made += 1;
-            Box::new([Cell::default(); PAGE_CELLS])
-        });
+        let page =
+            self.pages[index / PAGE_CELLS].get_or_insert_with(|| new_page(&mut self.pages_made));
         &mut page[index % PAGE_CELLS]
     }
 
@@ -119,8 +117,33 @@ impl Cells {
         }
     }
 
-    /// Notes an access, and returns an earlier one that it races with.
+    /// Notes an access if it plainly races with nothing, as nearly all do, and says whether it did.
     #[inline]
+    pub fn touch_if_plain(&mut self, scene: &Scene<'_>, at: usize, stamp: Stamp) -> bool {
+        if scene.bytes != 1 << self.shift {
+            return false;
+        }
+        let (cell, since) = (self.cell(at >> self.shift), scene.clocks.last_barrier);
+        let is_over = |earlier: &Stamp| {
+            let is_ordered = (earlier.time < since) | (earlier.thread == stamp.thread);
+            (earlier.action == Action::None) | ((earlier.block == stamp.block) & is_ordered)
+        };
+        if !is_over(&cell.write) || cell.atomic.action != Action::None {
+            return false;
+        }
+        match stamp.action {
+            Action::Read => cell.keep(stamp, is_over),
+            Action::Write if cell.others.iter().all(is_over) => {
+                cell.write = stamp;
+                cell.others.iter_mut().for_each(|other| other.action = Action::None);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Notes any access, and returns an earlier one that it races with.
+    #[inline(never)]
     pub fn touch(
         &mut self,
         scene: &mut Scene<'_>,
@@ -140,6 +163,12 @@ impl Cells {
         }
         rival
     }
+}
+
+#[cold]
+fn new_page(count: &mut usize) -> Box<[Cell; PAGE_CELLS]> {
+    *count += 1;
+    Box::new([Cell::default(); PAGE_CELLS])
 }
 
 impl Scene<'_> {

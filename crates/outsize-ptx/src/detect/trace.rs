@@ -7,10 +7,12 @@ use crate::Program;
 use crate::arithmetic::{Class, Type};
 use crate::lanes;
 use crate::machine::Thread;
-use crate::program::{Action, NOWHERE, Op, PlaceId};
+use crate::program::{NOWHERE, Op, PlaceId};
 
 /// Of each comparison.
 const MOST_SAMPLES: usize = 1 << 18;
+/// Before a loop is said to repeat itself.
+const LEAST_LAPS: u64 = 64;
 
 pub(crate) struct Trace {
     begun: u64,
@@ -20,6 +22,10 @@ pub(crate) struct Trace {
     outermost: Option<(usize, Range<u32>, PlaceId)>,
     /// The operands of each comparison, each time that it ran.
     compared: BTreeMap<u32, Vec<[u64; 2]>>,
+    has_polled: bool,
+    /// Whether any threads have met, and so may have told each other something.
+    pub has_met: bool,
+    laps: u64,
 }
 
 /// A loop that is still running.
@@ -30,6 +36,8 @@ pub(crate) struct Endless {
     pub thread: Thread,
     /// Whether it looks at memory that another thread should change.
     pub is_waiting: bool,
+    /// Whether, waiting for nothing, it makes the same comparisons over and over.
+    pub is_repeating: bool,
     /// The least and the greatest of each operand of its test.
     pub test: Option<[[f64; 2]; 2]>,
     /// If the operands of a test are closing in on each other.
@@ -38,16 +46,26 @@ pub(crate) struct Endless {
 
 impl Trace {
     pub fn new(begun: u64) -> Self {
-        Self { begun, thread: None, outermost: None, compared: BTreeMap::new() }
+        Self {
+            begun,
+            thread: None,
+            outermost: None,
+            compared: BTreeMap::new(),
+            has_polled: false,
+            has_met: false,
+            laps: 0,
+        }
     }
 
     pub fn looped(&mut self, thread: Thread, code: Range<u32>, depth: usize, place: PlaceId) {
         let is_outer = |(known_depth, known, _): &(usize, Range<u32>, _)| {
             depth < *known_depth || (depth == *known_depth && code.len() > known.len())
         };
-        if *self.thread.get_or_insert(thread) == thread
-            && self.outermost.as_ref().is_none_or(is_outer)
-        {
+        if *self.thread.get_or_insert(thread) != thread {
+            return;
+        }
+        self.laps += 1;
+        if self.outermost.as_ref().is_none_or(is_outer) {
             self.outermost = Some((depth, code, place));
         }
     }
@@ -57,6 +75,10 @@ impl Trace {
             let samples = self.compared.entry(pc).or_default();
             samples.extend((samples.len() < MOST_SAMPLES).then_some(operands));
         }
+    }
+
+    pub fn polled(&mut self, thread: Thread) {
+        self.has_polled |= self.thread == Some(thread);
     }
 
     pub fn conclude(self, program: &Program, now: u64) -> Endless {
@@ -73,11 +95,7 @@ impl Trace {
         let tests: Vec<_> = tests.collect();
         let spans_left =
             tests.iter().filter_map(|(_, samples)| spans_left(samples)).reduce(f64::min);
-        let polls = |op: &Op| {
-            matches!(op, Op::Atomic(_))
-                || matches!(op, Op::Load { access, .. } if access.action == Action::Poll)
-        };
-        let body = &program.code[code.start as usize..code.end as usize];
+        let is_alone = !self.has_polled && !self.has_met && self.laps >= LEAST_LAPS;
         Endless {
             start: code.start,
             place: tests
@@ -86,7 +104,8 @@ impl Trace {
                 .filter(|&place| place != NOWHERE)
                 .unwrap_or(place),
             thread,
-            is_waiting: body.iter().any(|instruction| polls(&instruction.op)),
+            is_waiting: self.has_polled,
+            is_repeating: is_alone && self.compared.values().all(|samples| repeats(samples)),
             test: tests.first().map(|(_, samples)| [0, 1].map(|side| extremes(samples, side))),
             instructions_left: spans_left.map(|spans| (spans * (now - self.begun) as f64) as u64),
         }
@@ -100,6 +119,11 @@ fn number(bits: u64, of: Type) -> f64 {
         (Class::Signed, _) => lanes::extended(bits, of) as i64 as f64,
         _ => lanes::extended(bits, of) as f64,
     }
+}
+
+fn repeats(samples: &[[u64; 2]]) -> bool {
+    let period = (1..=samples.len() / 2).find(|&at| samples[at] == samples[0]);
+    period.is_some_and(|period| samples[period..] == samples[..samples.len() - period])
 }
 
 fn extremes(samples: &[[f64; 2]], side: usize) -> [f64; 2] {

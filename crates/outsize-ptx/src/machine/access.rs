@@ -128,7 +128,7 @@ impl Turn<'_> {
         }
         self.set(result, &values, reached.lanes);
         let Some(taints) = &mut self.warp.taints else { return };
-        for lane in lanes::each(reached.lanes) {
+        for lane in lanes::each_backwards(reached.lanes) {
             let (row, shift) = reached.in_rows(lane);
             let bits = taints.unset_bits(row, lane) >> shift & lanes::low_bits(element.bits);
             if bits != 0 {

@@ -166,7 +166,7 @@ impl Turn<'_> {
         }
         let (row, here) = (self.row(collective.result), self.here());
         let Some(taints) = &mut self.warp.taints else { return };
-        for lane in lanes::each(all) {
+        for lane in lanes::each_backwards(all) {
             if !lanes::has(members[lane], from(lane)) {
                 let absent = here.origin(Blank::AbsentLane(from(lane) as u8), 1 << lane);
                 taints.put(row, lane, lanes::low_bits(32), Some(absent));

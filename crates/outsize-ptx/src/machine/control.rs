@@ -18,6 +18,9 @@ impl Turn<'_> {
             others.resume();
             self.warp.strands.push(others);
         }
+        if let Some(trace) = &mut self.tally.trace {
+            trace.has_met |= matches!(control, Control::Barrier(_) | Control::Collective(_));
+        }
         match control {
             &Control::Branch(target) => self.jump(target),
             Control::BranchIndexed { index, targets } => {

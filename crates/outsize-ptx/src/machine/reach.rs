@@ -74,7 +74,7 @@ impl Turn<'_> {
                 self.halt(format!("one block made more than {MOST_STRAYS} faulty accesses"))
             );
         }
-        self.tally.log.has_lost_a_store |= !access.action.is_read();
+        self.tally.log.has_lost_stores |= !access.action.is_read();
         Ok(lost)
     }
 

@@ -123,7 +123,8 @@ impl Turn<'_> {
             taints.follow(compute, first_row, inputs, lanes, here);
         }
         if let (Role::Compares, Some(trace)) = (compute.role, &mut self.tally.trace) {
-            let pair = [inputs[0][lanes::first(lanes)], inputs[1][lanes::first(lanes)]];
+            let mask = lanes::low_bits(compute.form.operands[0].bits);
+            let pair = [0, 1].map(|side| inputs[side][lanes::first(lanes)] & mask);
             trace.compared(self.block.thread(here, lanes), self.strand.frame.pc, pair);
         }
         if let (Some(slot), Some(compute)) = (compute.second, &compute.form.second) {
@@ -161,6 +162,10 @@ impl Turn<'_> {
     pub fn poll(&mut self) {
         self.deadline = self.deadline.saturating_sub(PATIENCE / 4);
         self.block.has_polled = true;
+        let thread = self.thread(self.strand.lanes);
+        if let Some(trace) = &mut self.tally.trace {
+            trace.polled(thread);
+        }
     }
 
     pub fn row(&self, slot: Slot) -> usize {

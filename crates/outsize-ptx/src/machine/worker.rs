@@ -11,6 +11,8 @@ use crate::program::PlaceId;
 const MOST_RESIDENT_THREADS: u64 = 1 << 16;
 /// For how many instructions a block that is taking long is watched.
 const TRACED: u64 = 1 << 20;
+/// The share of its allowance after which it is first watched.
+const FIRST_LOOK_SHARE: u64 = 16;
 
 /// What a worker has seen and done.
 #[derive(Default)]
@@ -44,6 +46,8 @@ pub(crate) struct Worker<'a> {
     allowance: u64,
     /// The most that a loop is given because it is nearing its end.
     longest_extension: u64,
+    /// When the loops are next watched, and when the allowance ends.
+    next_look: u64,
     deadline: u64,
     extended_for: Option<u32>,
 }
@@ -62,6 +66,7 @@ impl<'a> Worker<'a> {
             checker,
             allowance,
             longest_extension,
+            next_look: 0,
             deadline: 0,
             extended_for: None,
         }
@@ -96,6 +101,7 @@ impl<'a> Worker<'a> {
                     return Ending::Stopped;
                 }
                 Ok(Progress::Done) | Err(_) => {
+                    self.tally.log.has_lost_stores |= progress.is_err();
                     spare.push(block);
                     self.tally.blocks += 1;
                     self.renew_allowance();
@@ -111,28 +117,31 @@ impl<'a> Worker<'a> {
     }
 
     fn renew_allowance(&mut self) {
+        self.next_look = self.tally.instructions + self.allowance / FIRST_LOOK_SHARE;
         self.deadline = self.tally.instructions.saturating_add(self.allowance);
         (self.tally.trace, self.extended_for) = (None, None);
     }
 
-    /// Past the deadline the loops are watched for a while. One whose counter is closing in on its
-    /// bound is given the time to get there, once.
+    /// A loop that only repeats itself is ended at the first look. At the deadline, one whose
+    /// counter is closing in on its bound is given the time to get there, once.
     fn is_overdue(&mut self) -> bool {
         let now = self.tally.instructions;
-        if now < self.deadline {
+        if now < self.next_look {
             return false;
         }
         let Some(trace) = self.tally.trace.take() else {
-            (self.tally.trace, self.deadline) = (Some(Trace::new(now)), now + TRACED);
+            self.tally.trace = Some(Trace::new(now));
+            self.next_look = now + TRACED.min(self.allowance / 2);
             return false;
         };
         let endless = trace.conclude(self.world.program, now);
-        let is_new = self.extended_for.replace(endless.start) != Some(endless.start);
-        if let Some(left) =
-            endless.instructions_left.filter(|&left| is_new && left <= self.longest_extension)
-        {
-            self.deadline =
-                now.saturating_add(left.saturating_mul(2)).saturating_add(self.allowance);
+        if now >= self.deadline && self.extended_for.replace(endless.start) != Some(endless.start) {
+            let left = endless.instructions_left.filter(|&left| left <= self.longest_extension);
+            self.deadline = left
+                .map_or(now, |left| left.saturating_mul(2).saturating_add(now + self.allowance));
+        }
+        self.next_look = self.deadline;
+        if now < self.deadline && !endless.is_repeating {
             return false;
         }
         let (place, thread) = (endless.place, endless.thread);

@@ -84,10 +84,11 @@ impl<'a> World<'a> {
                 || format!("there is no memory for the {} bytes of {}", global.bytes, global.name);
             variables.push(variable.inspect(|one| one.write(0, &global.initial)).ok_or_else(lack)?);
         }
-        let (mut parameters, mut buffers) = (Vec::new(), Vec::new());
+        let (mut values, mut buffers) = (Vec::<Vec<u8>>::new(), Vec::new());
         for (argument, parameter) in launch.arguments.iter().zip(&program.parameters) {
             let mut bytes = match argument {
                 Argument::Value { bytes, .. } => bytes.clone(),
+                Argument::SameAs(earlier) => values.get(*earlier).cloned().unwrap_or_default(),
                 Argument::Buffer(buffer) => {
                     let region = Region::Global((variables.len() + buffers.len()) as u32);
                     buffers.push(buffer);
@@ -95,8 +96,10 @@ impl<'a> World<'a> {
                 }
             };
             bytes.resize(parameter.bytes.next_multiple_of(8), 0);
-            parameters.extend(bytes.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word)));
+            values.push(bytes);
         }
+        let parameters =
+            values.concat().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
         let dynamic_shared_bytes = launch.shared_bytes;
         Ok(Self { program, shape, dynamic_shared_bytes, parameters, variables, buffers })
     }

@@ -73,6 +73,10 @@ fn remedy(world: &World<'_>, entry: &Entry, spot: Spot, len: i64) -> String {
             "the index is negative; guard the first elements, which have no neighbour before them"
                 .into()
         }
+        _ if (1 << 31..1 << 32).contains(&least) && len < 1 << 30 => format!(
+            "an unsigned index has gone below 0, to {}; guard the first elements",
+            index - (1 << 32)
+        ),
         _ if is_dynamic => format!(
             "dynamic shared memory is sized by the launch, in bytes; give it at least --shared {}",
             entry.reach[1].saturating_add(spot.bytes.into())
@@ -81,8 +85,11 @@ fn remedy(world: &World<'_>, entry: &Entry, spot: Spot, len: i64) -> String {
             "a block has {in_block} threads; declare the array with {} elements, or launch blocks of {len}",
             greatest + 1
         ),
-        Region::Global(_)
-            if index == in_grid && greatest > len && greatest < threads && shape.is_flat() =>
+        _ if world.argument(spot.region).is_some()
+            && index == in_grid
+            && greatest > len
+            && greatest < threads
+            && shape.is_flat() =>
         {
             let exact = Shape::exact(len as u64).map_or(String::new(), |exact| {
                 format!(", or launch an exact fit: {}", exact.flags())

@@ -65,12 +65,22 @@ impl Gap<'_> {
             ),
         };
         let Shape { grid, block } = world.shape;
+        let extents = |extents: [u32; 3], thing: &str| {
+            format!(
+                "{} {thing}{}",
+                joined(extents, extents, " x "),
+                if extents == [1; 3] { "" } else { "s" }
+            )
+        };
+        let in_all = if grid == [1; 3] {
+            String::new()
+        } else {
+            format!(", {} in all", world.shape.threads())
+        };
         let mut notes = vec![format!(
-            "the launch has {} block{} of {} threads, {} in all",
-            joined(grid, grid, " x "),
-            if grid == [1; 3] { "" } else { "s" },
-            joined(block, block, " x "),
-            counted(world.shape.threads(), "thread")
+            "the launch has {} of {}{in_all}",
+            extents(grid, "block"),
+            extents(block, "thread")
         )];
         notes.extend(self.ignored_axes().map(|(name, axis, extent)| {
             format!("it has {extent} values of {name}.{}, but the kernel never reads that, so they all do the same work", AXES[axis])
@@ -110,7 +120,9 @@ impl Gap<'_> {
         let covering =
             candidates.into_iter().find_map(|shape| Some((shape, self.overruns(shape)?)));
         let is_block_ignored = self.ignored_axes().any(|(name, ..)| name == "blockIdx");
-        match covering {
+        let reads_any_block =
+            (0..3).any(|axis| self.world.program.reads(Special::BlockIndex(axis)));
+        match covering.filter(|_| reads_any_block || !is_block_ignored) {
             Some((shape, false)) => format!("launch {}, which covers them", shape.flags()),
             Some((shape, true)) => self.guard_or_exact_fit(shape),
             None if is_block_ignored => {

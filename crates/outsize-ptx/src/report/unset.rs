@@ -29,8 +29,10 @@ pub(super) fn unset(world: &World<'_>, entry: &Entry, origin: Origin, sink: Sink
     };
     let mut finding = world.finding(Kind::UninitializedRead, entry, "use", message, help);
     finding.place = world.program.place(origin.read).or(finding.place);
-    finding.notes.insert(0, format!("the value {fate}"));
     world.relate(&mut finding, entry.place, format!("here it {fate}"));
+    if finding.related.is_empty() {
+        finding.notes.insert(0, format!("the value {fate}"));
+    }
     world.relate(&mut finding, origin.first_use, "it is first used here");
     finding
 }

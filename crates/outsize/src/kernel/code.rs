@@ -36,6 +36,8 @@ pub(super) struct Code {
 pub(super) struct Decoded {
     pub program: Program,
     pub signature: Signature,
+    /// The file, line and message of each warning that it uses a variable before setting it.
+    pub unset_uses: Vec<(String, u32, String)>,
 }
 
 /// A kernel for a GPU.
@@ -100,7 +102,7 @@ impl Code {
             return Ok(image.clone());
         }
         let image = if self.is_ptx {
-            let (Decoded { program, signature }, entry) = self.decode_ptx()?;
+            let (Decoded { program, signature, .. }, entry) = self.decode_ptx()?;
             let bytes = [self.text.as_bytes(), b"\0"].concat();
             Image { bytes, entry, signature, required_block: program.required_block() }
         } else {
@@ -147,7 +149,9 @@ impl Code {
                 )
             })?;
         let signature = Signature::of_source(&compiled, || Ok(program.parameters()))?;
-        Ok(Decoded { program, signature })
+        let mut unset_uses = compiled.unset_uses;
+        unset_uses.retain(|(file, line, _)| program.spans(file, *line));
+        Ok(Decoded { program, signature, unset_uses })
     }
 
     /// Also gives the entry's own name.
@@ -163,7 +167,7 @@ impl Code {
         let entry = entry::find(&module.entries(), self.kernel.as_deref(), &self.file)?;
         let program = module.program(entry, Lines::Ptx(&self.file)).map_err(malformed)?;
         let signature = Signature::of_ptx(entry::plain_name(entry), entry, &program);
-        Ok((Decoded { program, signature }, entry.into()))
+        Ok((Decoded { program, signature, unset_uses: Vec::new() }, entry.into()))
     }
 }
 

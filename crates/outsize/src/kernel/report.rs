@@ -20,6 +20,8 @@ pub struct Report {
     pub plan: Plan,
     /// What the kernel printed.
     pub printed: Vec<u8>,
+    /// The instructions that were simulated, counted once for each thread.
+    pub thread_instructions: u64,
 }
 
 impl Report {

@@ -38,7 +38,7 @@ impl<'a> Simulated<'a> {
 
     /// The plan, and the reasons why it must be refused.
     pub fn plan(&self, launch: &Launch) -> Result<(Plan, Vec<Finding>)> {
-        let Decoded { program, signature } = self.decoded;
+        let Decoded { program, signature, .. } = self.decoded;
         self.limits.plan(signature, launch, &|threads, dynamic| {
             Ok(fit::modelled_blocks_at_once(
                 threads,
@@ -83,12 +83,14 @@ impl<'a> Simulated<'a> {
                     gaps,
                     plan,
                     printed: Vec::new(),
+                    thread_instructions: 0,
                 });
             }
         };
         let touched = if launch.is_quick { memory::Touched::Little } else { memory::Touched::All };
         let outcome = self.run(&plan, launch, &memory::copy_in(&bound, touched)?)?;
-        let mut report = outcome::report(outcome, plan, self.code)?;
+        let mut report = outcome::report(outcome, plan, self.code);
+        outcome::add_unset_uses(&mut report, self.decoded, self.code);
         report.findings.splice(..0, findings);
         Ok(report)
     }

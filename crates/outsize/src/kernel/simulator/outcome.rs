@@ -1,31 +1,32 @@
 //! Puts what the simulator found in the library's own terms.
 
-use outsize_core::{Error, Result, error};
+use outsize_core::{Error, error};
 use outsize_ptx::{Kind, Outcome};
 
-use crate::kernel::code::Code;
+use crate::kernel::code::{Code, Decoded};
 use crate::kernel::{Advice, AdviceKind, Finding, FindingKind, Plan, Report};
 
 /// How much of what a kernel printed is shown with its fault.
 const LAST_LINES: usize = 20;
 
-pub(super) fn report(outcome: Outcome, plan: Plan, code: &Code) -> Result<Report> {
+pub(super) fn report(outcome: Outcome, plan: Plan, code: &Code) -> Report {
     let findings = outcome.findings.into_iter().map(|own| finding(own, code));
     let advice = outcome.advice.into_iter().map(|own| advice(own, code));
-    Ok(Report {
-        findings: findings.collect::<Result<_>>()?,
-        advice: advice.collect::<Result<_>>()?,
+    Report {
+        findings: findings.collect(),
+        advice: advice.collect(),
         gaps: outcome.gaps,
         plan,
         printed: outcome.printed,
-    })
+        thread_instructions: outcome.thread_instructions,
+    }
 }
 
 /// The error for a launch that stopped early.
 pub(super) fn fault(outcome: Outcome, plan: &Plan, code: &Code) -> Error {
     let mut why = match outcome.findings.into_iter().next().map(|first| finding(first, code)) {
-        Some(Ok(first)) => format!("faulted in the simulator\n{first}"),
-        Some(Err(bug)) => return bug,
+        Some(first) => format!("faulted in the simulator\n{first}"),
+
         None => format!("did not finish in the simulator: {}", outcome.gaps.join("; ")),
     };
     let printed = String::from_utf8_lossy(&outcome.printed);
@@ -37,7 +38,7 @@ pub(super) fn fault(outcome: Outcome, plan: &Plan, code: &Code) -> Error {
     error!(Fault, "the kernel `{}` {why}", plan.kernel)
 }
 
-fn finding(own: outsize_ptx::Finding, code: &Code) -> Result<Finding> {
+fn finding(own: outsize_ptx::Finding, code: &Code) -> Finding {
     let kind = match own.kind {
         Kind::OutOfBounds => FindingKind::OutOfBounds,
         Kind::Misaligned => FindingKind::Misaligned,
@@ -49,28 +50,38 @@ fn finding(own: outsize_ptx::Finding, code: &Code) -> Result<Finding> {
         Kind::LaunchLimit => FindingKind::LaunchLimit,
         Kind::ArgumentMismatch => FindingKind::ArgumentMismatch,
         Kind::Timeout => FindingKind::Timeout,
-        other => return Err(unknown(other.name())),
     };
-    Ok(Finding {
+    Finding {
         kind,
         message: own.message,
         place: own.place.map(|place| code.place(place)),
         related: own.related.into_iter().map(|(place, part)| (code.place(place), part)).collect(),
         notes: own.notes,
         help: own.help,
-    })
+    }
 }
 
-fn advice(own: outsize_ptx::Advice, code: &Code) -> Result<Advice> {
+fn advice(own: outsize_ptx::Advice, code: &Code) -> Advice {
     let kind = match own.kind {
         outsize_ptx::AdviceKind::Uncoalesced => AdviceKind::Uncoalesced,
         outsize_ptx::AdviceKind::BankConflict => AdviceKind::BankConflict,
-        other => return Err(unknown(other.name())),
     };
     let place = own.place.map(|place| code.place(place));
-    Ok(Advice { kind, message: own.message, place, factor: own.factor, help: own.help })
+    Advice { kind, message: own.message, place, factor: own.factor, help: own.help }
 }
 
-fn unknown(kind: &str) -> Error {
-    error!(Internal, "the library does not know the simulator's kind '{kind}', which is a bug")
+/// A variable that is set nowhere leaves no trace in straight-line code, even unoptimised, so there
+/// the compiler's warning is the finding.
+pub(super) fn add_unset_uses(report: &mut Report, decoded: &Decoded, code: &Code) {
+    if report.findings.iter().any(|found| found.kind == FindingKind::UninitializedRead) {
+        return;
+    }
+    let findings = decoded.unset_uses.iter().map(|(file, line, message)| {
+        let help = "give it a value where it is declared".into();
+        let mut finding = Finding::new(FindingKind::UninitializedRead, message.clone(), help);
+        finding.place =
+            Some(code.place(outsize_ptx::Place { file: file.clone(), line: *line, column: 0 }));
+        finding
+    });
+    report.findings.splice(..0, findings);
 }

@@ -2,6 +2,7 @@
 //!
 //! `OUTSIZE_TEST_SEEDS=a..b` picks the seeds.
 
+mod checked;
 mod folds;
 mod graph;
 mod leaves;
