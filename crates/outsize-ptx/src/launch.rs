@@ -68,13 +68,13 @@ impl Program {
             Ok(world) => world,
             Err(why) => return refusal(why),
         };
-        let (blocks, allowance) = (world.shape.blocks(), launch.budget / BLOCK_SHARE_IN_RUN);
+        let (blocks, budget) = (world.shape.blocks(), launch.budget);
         let (next, is_over, working) =
             (AtomicU64::new(0), AtomicBool::new(false), AtomicUsize::new(0));
         let tallies = Mutex::new(Vec::new());
         let work = |goes_on: &dyn Fn() -> bool| {
             working.fetch_add(1, SeqCst);
-            let mut worker = Worker::new(&world, None, allowance, u64::MAX);
+            let mut worker = Worker::new(&world, None, budget / BLOCK_SHARE_IN_RUN, budget);
             let take = || {
                 Some(next.fetch_add(1, SeqCst))
                     .filter(|&block| block < blocks && !is_over.load(SeqCst))
@@ -138,6 +138,9 @@ impl Program {
             let why = shortfall.map_or(String::new(), |shortfall| shortfall.explain(launch.budget));
             outcome.gaps.push(format!("{run} of {blocks} blocks ran to their end{why}"));
         }
+        if checker.shadows.iter().flatten().any(|shadow| shadow.has_forgotten) {
+            outcome.gaps.push("too many unset values were stored to follow them all".into());
+        }
         if checker.chains.has_given_up.get() {
             outcome
                 .gaps
@@ -182,7 +185,7 @@ impl Shortfall {
                 ": the first ones and those at the grid's edges. All would take a budget of about \
                  {needed}, and it is {budget}"
             ),
-            Self::Spent => format!(" within the budget of {budget} warp instructions"),
+            Self::Spent => format!(" within the time and memory that a budget of {budget} allows"),
         }
     }
 }
@@ -225,7 +228,9 @@ impl Checked {
             (block < blocks).then_some(block)
         };
         let goes_on = |worker: &Worker<'_>| {
-            is_spent = worker.tally.instructions > budget;
+            let bytes = worker.checker.as_ref().map_or(0, Checker::bytes) as u64;
+            is_spent =
+                worker.tally.instructions > budget || bytes / 3 * 2 > budget.max(DEFAULT_BUDGET);
             !is_spent && (launch.watch)(worker.tally.blocks as f64 / blocks as f64)
         };
         let ending = worker.run(next, goes_on);

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use crate::Place;
 use crate::arithmetic::{Form, Row, Type};
+use crate::memory::address::FIRST_FUNCTION;
 
 /// A row of the current frame.
 pub(crate) type Slot = u32;
@@ -81,14 +82,26 @@ impl Program {
         self.required_block
     }
 
-    /// Whether a line of the source lies within the kernel, or a function that it may call.
-    pub fn spans(&self, file: &str, line: u32) -> bool {
-        self.functions.iter().any(|function| {
-            let code = &self.code[function.code.start as usize..function.code.end as usize];
-            let places = code.iter().map(|instruction| &self.places[instruction.place as usize]);
-            let lines = places.filter(|place| place.file == file).map(|place| place.line);
-            lines.clone().any(|own| own <= line) && lines.clone().any(|own| own >= line)
+    /// Whether its threads meet at barriers or in warp operations.
+    pub fn cooperates(&self) -> bool {
+        self.has(|op| matches!(op, Op::Control(Control::Barrier(_) | Control::Collective(_))))
+    }
+
+    /// Whether it loads or stores several values at once.
+    pub fn has_vector_accesses(&self) -> bool {
+        self.has(|op| match op {
+            Op::Load { access, .. } | Op::Store { access, .. } => {
+                access.bytes > access.element.bits as usize / 8
+            }
+            _ => false,
         })
+    }
+
+    /// With its index, unless the call is through a pointer.
+    pub(crate) fn direct_callee(&self, call: &Call) -> Option<(usize, &Function)> {
+        let Source::Constant(address) = call.callee else { return None };
+        let index = self.constants[address as usize][0].wrapping_sub(FIRST_FUNCTION) as usize;
+        Some((index, self.functions.get(index)?))
     }
 
     pub(crate) fn place(&self, id: PlaceId) -> Option<Place> {
@@ -264,6 +277,8 @@ pub(crate) enum Action {
     #[default]
     None,
     Read,
+    /// A read that a store has followed.
+    OldRead,
     /// A volatile or atomic load.
     Poll,
     Write,
@@ -278,7 +293,7 @@ pub(crate) enum Action {
 
 impl Action {
     pub fn is_read(self) -> bool {
-        matches!(self, Self::Read | Self::Poll)
+        matches!(self, Self::Read | Self::OldRead | Self::Poll)
     }
 
     pub fn is_atomic(self) -> bool {

@@ -12,7 +12,7 @@ use super::log::{Log, Place};
 use super::options::Options;
 use super::outline::Outline;
 use super::preprocess::{self, Program};
-use super::{Compiled, Source, Target, memo, report, signature};
+use super::{Compiled, Source, Target, memo, report, signature, unset};
 use crate::cuda::{Job, Nvrtc};
 
 pub(super) struct Compiler<'a> {
@@ -57,9 +57,12 @@ impl<'a> Compiler<'a> {
         let expression = choice.as_ref().ok().map(|choice| &*choice.expression);
 
         let mut draft = Draft::new(program, &outline, self.options.is_device_default);
-        let (outcome, log) = loop {
-            let outcome =
-                memo::run(self.nvrtc, &self.job(&draft, expression), &self.search.nvidias)?;
+        let (mut outcome, log) = loop {
+            let outcome = memo::run(
+                self.nvrtc,
+                &self.job(program, draft.texts(), expression),
+                &self.search.nvidias,
+            )?;
             let log = Log::read(&outcome.log, files);
             if !outcome.image.is_empty() {
                 break (outcome, log);
@@ -81,6 +84,16 @@ impl<'a> Compiler<'a> {
             }
         };
 
+        let mut texts = draft.texts();
+        if matches!(self.target, Target::Check) && unset::keep_in_memory(&mut texts, &log.warnings)
+        {
+            let kept =
+                memo::run(self.nvrtc, &self.job(program, texts, expression), &self.search.nvidias)?;
+            if !kept.image.is_empty() {
+                outcome = kept;
+            }
+        }
+
         let (choice, mut image) = (choice?, outcome.image);
         let Ok([entry, probe]) = <[String; 2]>::try_from(outcome.mangled) else {
             bail!(Internal, "NVRTC did not name the kernel `{}`", choice.name);
@@ -97,7 +110,7 @@ impl<'a> Compiler<'a> {
             parameters: choice.parameters(signature::read(&probe)),
             name: choice.name,
             warnings,
-            unset_uses: log.warnings.iter().filter_map(|one| one.unset_use(files)).collect(),
+
             files: files.iter().map(|file| (file.alias.clone(), file.shown.clone())).collect(),
             nvidias_folders: self.search.nvidias.clone(),
         }))
@@ -117,8 +130,8 @@ impl<'a> Compiler<'a> {
         self.misjudged.len() > known
     }
 
-    fn job(&self, draft: &Draft, kernel: Option<&str>) -> Job {
-        let (program, mut texts) = (draft.program, draft.texts().into_iter());
+    fn job(&self, program: &Program, texts: Vec<String>, kernel: Option<&str>) -> Job {
+        let mut texts = texts.into_iter();
         let text = texts.next().unwrap_or_default();
         let users =
             program.files.iter().enumerate().skip(1).zip(texts).map(|((index, file), text)| {

@@ -129,14 +129,6 @@ impl Diagnostic {
         }
     }
 
-    /// Its file, line and message, if it says that a variable is used before it is set.
-    pub fn unset_use(&self, files: &[File]) -> Option<(String, u32, String)> {
-        let Place::Users { file, line, .. } = self.place else { return None };
-        let is_of_unset = self.message.ends_with("is used before its value is set");
-        is_of_unset
-            .then(|| (files[file].shown.clone(), line as u32, self.message.replace('"', "`")))
-    }
-
     /// As an error, with the line as the user wrote it.
     pub fn show(&self, files: &[File]) -> String {
         let mut text = self.heading("error", files);

@@ -23,6 +23,7 @@ mod preprocess;
 mod report;
 mod shape;
 mod signature;
+mod unset;
 
 use std::path::PathBuf;
 
@@ -74,8 +75,7 @@ pub struct Compiled {
     pub parameters: Vec<Parameter>,
     /// The compiler's warnings on the user's lines that hint at a fault.
     pub warnings: Vec<String>,
-    /// The file, the line and the message of those that say a variable is used before it is set.
-    pub unset_uses: Vec<(String, u32, String)>,
+
     /// What the compiler calls each of the user's files, and how to show it.
     files: Vec<(String, String)>,
     nvidias_folders: Vec<PathBuf>,

@@ -99,7 +99,9 @@ impl Options {
             _ => None,
         };
         // What is left with no annotation is constexpr functions, methods and constants.
-        let defaults = [exact, lines, Some("-default-device")];
+        let wide =
+            (cfg!(target_os = "linux") && !has(&["device-int128"])).then_some("--device-int128");
+        let defaults = [exact, lines, wide, Some("-default-device")];
         self.arguments.extend(defaults.into_iter().flatten().map(String::from));
     }
 }

@@ -43,7 +43,10 @@ pub enum Pointee {
     /// `void`.
     Void,
     /// A struct, a pointer, or a number with no dtype.
-    Other,
+    Other {
+        /// Its `alignof`, or 8 if the type is incomplete.
+        alignment: usize,
+    },
 }
 
 /// The expression whose mangled name [`read`] takes.
@@ -65,7 +68,7 @@ fn decode(code: u64) -> Passing {
         Some(dtype) if is_pointer => pointer(Pointee::Numbers { dtype, count }),
         Some(dtype) if count == 1 => Passing::Number(dtype),
         _ if kind == b'v' => pointer(Pointee::Void),
-        _ if is_pointer => pointer(Pointee::Other),
+        _ if is_pointer => pointer(Pointee::Other { alignment: size.into() }),
         _ => Passing::Other,
     }
 }

@@ -128,7 +128,7 @@ __global__ void k(half *h, half2 *pair, cufftComplex *c, nv_bfloat16 *b, half sc
         numbers(DType::Float16, 1),
         numbers(DType::Float16, 2),
         numbers(DType::Float32, 2),
-        pointer(Pointee::Other),
+        pointer(Pointee::Other { alignment: 2 }),
         Passing::Number(DType::Float16),
     ];
     assert!(compiled.parameters.iter().map(|one| one.passing).eq(expected));

@@ -49,6 +49,7 @@ pub(super) struct Frame<'l, 'a> {
     pub linker: &'l mut Linker<'a>,
     pub index: u32,
     rows: u32,
+    local_bytes: u64,
     scopes: Vec<Scope<'a>>,
     /// The position of each label in the code.
     labels: Vec<u32>,
@@ -74,6 +75,7 @@ impl<'l, 'a> Frame<'l, 'a> {
             linker,
             index,
             rows: 1,
+            local_bytes: 0,
             scopes: vec![Scope::default()],
             labels: Vec::new(),
             depot: None,
@@ -114,7 +116,8 @@ impl<'l, 'a> Frame<'l, 'a> {
                 Statement::Close => drop(self.scopes.pop()),
                 Statement::Declare(variable) => {
                     let first = self.declare(variable)?.start;
-                    if variable.name.starts_with("__local_depot") {
+                    if variable.space == Space::Local && variable.name.starts_with("__local_depot")
+                    {
                         let starts = self.starts(variable, body);
                         self.depot = Some(Depot { first, array: variable, starts });
                     }
@@ -203,7 +206,8 @@ impl<'l, 'a> Frame<'l, 'a> {
             (Space::Register, _) if variable.is_array => Symbol::Unsupported,
             (Space::Register, _) => Symbol::Register(self.new_row()),
             (Space::Parameter | Space::Local, _) => {
-                if bytes.saturating_add(u64::from(first)) > MOST_LOCAL_BYTES {
+                self.local_bytes = self.local_bytes.saturating_add(*bytes);
+                if self.local_bytes > MOST_LOCAL_BYTES {
                     refuse!(
                         *line,
                         "with {name}, a thread needs over {MOST_LOCAL_BYTES} bytes of local memory"

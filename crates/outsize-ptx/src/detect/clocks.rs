@@ -49,9 +49,11 @@ pub(crate) struct Clocks {
     threads: FxHashMap<u16, Links>,
     /// What all the threads know.
     common: Option<View>,
-    has_fenced: bool,
-    /// The last barrier that followed a fence. Any thread's atomic passes on all before it.
-    published: Option<u32>,
+    /// What fences for the device have followed since the last barrier.
+    fenced: FxHashMap<Who, u32>,
+    /// The same before it. Any thread's atomic passes this on, to each location once.
+    published: Vec<Fact>,
+    published_to: FxHashSet<Location>,
     /// Who has stored, since the last barrier, a value that another thread also stored.
     pub echoes: FxHashSet<(Region, usize, u16)>,
 }
@@ -68,6 +70,10 @@ impl Clocks {
     fn tick(&mut self) -> u32 {
         self.now = self.now.saturating_add(1);
         self.now
+    }
+
+    pub fn is_behind_barrier(&self, earlier: &Stamp) -> bool {
+        earlier.block == self.serial && earlier.time < self.last_barrier
     }
 
     /// Whether program order, barriers or `__syncwarp` put an access before all that `thread` does now.
@@ -109,8 +115,9 @@ impl Clocks {
 
     pub fn sync_block(&mut self, chains: &mut Chains) {
         self.last_barrier = self.tick();
-        if std::mem::take(&mut self.has_fenced) {
-            self.published = Some(self.now);
+        if !self.fenced.is_empty() {
+            self.published = self.fenced.drain().collect();
+            self.published_to.clear();
         }
         let known = self.threads.values_mut().filter_map(|links| links.known.take());
         self.common = chains.join(known.chain(self.common));
@@ -127,9 +134,9 @@ impl Clocks {
         lanes::each(warps).for_each(|warp| merge(&mut self.warps[warp].warps, times));
     }
 
-    pub fn sync_lanes(&mut self, chains: &mut Chains, warp: usize, members: Lanes, live: Lanes) {
+    pub fn sync_lanes(&mut self, chains: &mut Chains, warp: usize, members: Lanes, is_whole: bool) {
         let now = self.tick();
-        if members == live {
+        if is_whole {
             self.warps[warp].warps[warp] = now;
         } else {
             let (clocks, mut joint) = (self.warps[warp].lanes.get_or_insert_default(), [0; 32]);
@@ -147,7 +154,17 @@ impl Clocks {
 
     pub fn fence(&mut self, chains: &mut Chains, warp: usize, lanes: Lanes, scope: Scope) {
         let (now, clock) = (self.tick(), &self.warps[warp]);
-        self.has_fenced |= scope == Scope::Device;
+        if scope == Scope::Device {
+            let threads =
+                lanes::each(lanes).map(|lane| (Who::Thread((32 * warp + lane) as u16), now));
+            let own: Vec<_> = if lanes == lanes::ALL {
+                vec![(Who::Warp(warp as u8), now)]
+            } else {
+                threads.collect()
+            };
+
+            self.fenced.extend(own.into_iter().chain([(Who::Block, self.last_barrier)]));
+        }
         for lane in lanes::each(lanes) {
             let thread = |lane: usize| (32 * warp + lane) as u16;
             let warps = (0..).map(Who::Warp).zip(clock.warps);
@@ -184,15 +201,15 @@ impl Clocks {
     }
 
     /// Notes an atomic write.
-    pub fn release(&self, chains: &mut Chains, location: Location, thread: u16) {
+    pub fn release(&mut self, chains: &mut Chains, location: Location, thread: u16) {
         let fences = self.threads.get(&thread).into_iter().flat_map(|links| &links.fences);
         for (scope, fence) in [Scope::Block, Scope::Device].into_iter().zip(fences) {
             if let Some(Fence { facts, known }) = fence {
                 chains.append(location, self.serial, scope, facts, *known);
             }
         }
-        if let Some(time) = self.published {
-            chains.append(location, self.serial, Scope::Device, &[(Who::Block, time)], self.common);
+        if !self.published.is_empty() && self.published_to.insert(location) {
+            chains.append(location, self.serial, Scope::Device, &self.published, self.common);
         }
     }
 }

@@ -54,6 +54,14 @@ struct Cell {
 }
 
 impl Cell {
+    /// One read stays, to be judged against another thread's store of the same value.
+    #[inline]
+    fn overwrite(&mut self, stamp: Stamp) {
+        let [first, second] = &mut self.others;
+        first.action = if first.action.is_read() { Action::OldRead } else { Action::None };
+        (second.action, self.atomic.action, self.write) = (Action::None, Action::None, stamp);
+    }
+
     #[inline]
     fn keep(&mut self, stamp: Stamp, is_over: impl Fn(&Stamp) -> bool) {
         let [first, second] = &mut self.others;
@@ -134,8 +142,7 @@ impl Cells {
         match stamp.action {
             Action::Read => cell.keep(stamp, is_over),
             Action::Write if cell.others.iter().all(is_over) => {
-                cell.write = stamp;
-                cell.others.iter_mut().for_each(|other| other.action = Action::None);
+                cell.overwrite(stamp);
             }
             _ => return false,
         }
@@ -212,12 +219,19 @@ fn write(
         // Any read since the last write has been judged against that one.
         let ours = [last, stamp].into_iter().filter(|one| one.block == stamp.block);
         scene.clocks.echoes.extend(ours.map(|one| (scene.region, at, one.thread)));
+        let old_read = Some(cell.others[0]).filter(|one| one.action == Action::OldRead);
         cell.write = stamp;
-        cell.keep(Stamp { action: Action::Echo, ..last }, |_| false);
-        return scene.races(&stamp, &cell.atomic, true).then_some(cell.atomic);
+        cell.keep(Stamp { action: Action::Echo, ..last }, |kept| {
+            scene.clocks.is_behind_barrier(kept)
+        });
+        return old_read
+            .into_iter()
+            .chain([cell.atomic])
+            .find(|one| scene.races(&stamp, one, true));
     }
-    let earlier = [cell.others[0], cell.others[1], cell.atomic, last];
-    *cell = Cell { write: stamp, ..Cell::default() };
+    let earlier = [cell.others[0], cell.others[1], cell.atomic, last]
+        .map(|one| if one.action == Action::OldRead { Stamp::default() } else { one });
+    cell.overwrite(stamp);
     earlier.into_iter().find(|one| scene.races(&stamp, one, is_same_value))
 }
 
@@ -226,7 +240,7 @@ fn atomic(cell: &mut Cell, scene: &Scene<'_>, stamp: Stamp) -> Option<Stamp> {
     let is_over = |kept: &Stamp| scene.clocks.is_plainly_before(kept, stamp.thread);
     let last = mem::replace(&mut cell.atomic, stamp);
     if last.action != Action::None && !is_over(&last) {
-        cell.keep(last, |_| false);
+        cell.keep(last, |kept| scene.clocks.is_behind_barrier(kept));
     }
     earlier.into_iter().find(|one| scene.races(&stamp, one, false))
 }

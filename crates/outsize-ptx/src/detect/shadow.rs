@@ -11,9 +11,7 @@ use crate::memory::Words;
 use crate::program::PlaceId;
 
 /// Beyond so many copies of unset values in one region, further ones count as set.
-const MOST_COPIES: usize = 1 << 16;
-/// Padding is shorter than this.
-const PADDING_BYTES: usize = 8;
+const MOST_COPIES: usize = 1 << 20;
 
 /// The store of a value with unset bits.
 #[derive(Clone, Copy)]
@@ -31,6 +29,8 @@ pub(crate) struct Shadow {
     unset_at_first: u64,
     /// By offset.
     copies: FxHashMap<usize, Copied>,
+    /// Whether there were too many.
+    pub has_forgotten: bool,
 }
 
 /// What a launch left unset in a buffer.
@@ -51,6 +51,7 @@ impl Shadow {
             flipped,
             unset_at_first,
             copies: FxHashMap::default(),
+            has_forgotten: false,
         })
     }
 
@@ -67,11 +68,15 @@ impl Shadow {
     #[inline]
     pub fn set(&mut self, at: usize, bits: u32) {
         self.flipped.set_alone(at, bits, self.unset_at_first);
+        if !self.copies.is_empty() {
+            self.copies.remove(&at);
+        }
     }
 
     pub fn copy_in(&mut self, at: usize, unset_bits: u64, copied: Copied) {
         let bits = copied.bytes as u32 * 8;
         if self.copies.len() >= MOST_COPIES {
+            self.has_forgotten = true;
             return self.set(at, bits);
         }
         self.flipped.set_alone(at, bits, unset_bits ^ self.unset_at_first);
@@ -98,7 +103,7 @@ impl Shadow {
     }
 
     /// The elements of which some byte was never written.
-    pub fn leftovers(&self, element_bytes: usize, may_hold_padding: bool) -> Leftovers {
+    pub fn leftovers(&self, element_bytes: usize, alignment: usize) -> Leftovers {
         let (mut leftovers, end, mut at) = (Leftovers::default(), self.flipped.bytes(), 0);
         while at < end {
             if at % 8 == 0 && at + 8 <= end && self.unset_bits(at, 64) == 0 {
@@ -107,7 +112,7 @@ impl Shadow {
             }
             let gap = at..(at..end).find(|&at| self.is_written(at)).unwrap_or(end);
             at = gap.end + 1;
-            let is_padding = may_hold_padding && gap.len() < PADDING_BYTES && gap.start > 0;
+            let is_padding = gap.len() < alignment && gap.start > 0;
             if !gap.is_empty() && !is_padding {
                 leftovers.add(gap.start / element_bytes..gap.end.div_ceil(element_bytes));
             }

@@ -14,14 +14,21 @@ const MOST_SAMPLES: usize = 1 << 18;
 /// Before a loop is said to repeat itself.
 const LEAST_LAPS: u64 = 64;
 
+#[derive(Default)]
+struct Samples {
+    /// The first so many.
+    values: Vec<[u64; 2]>,
+    count: u64,
+}
+
 pub(crate) struct Trace {
     begun: u64,
     /// The first that is seen to loop.
     thread: Option<Thread>,
     /// The outermost loop so far: its depth in calls, its code and its place.
     outermost: Option<(usize, Range<u32>, PlaceId)>,
-    /// The operands of each comparison, each time that it ran.
-    compared: BTreeMap<u32, Vec<[u64; 2]>>,
+    /// The operands of each comparison, and the address of each load.
+    compared: BTreeMap<u32, Samples>,
     has_polled: bool,
     /// Whether any threads have met, and so may have told each other something.
     pub has_met: bool,
@@ -36,8 +43,10 @@ pub(crate) struct Endless {
     pub thread: Thread,
     /// Whether it looks at memory that another thread should change.
     pub is_waiting: bool,
-    /// Whether, waiting for nothing, it makes the same comparisons over and over.
+    /// Whether, waiting for nothing, it makes the same comparisons and loads over and over.
     pub is_repeating: bool,
+    /// Whether the address of some load moves steadily one way.
+    pub is_walking: bool,
     /// The least and the greatest of each operand of its test.
     pub test: Option<[[f64; 2]; 2]>,
     /// If the operands of a test are closing in on each other.
@@ -70,10 +79,11 @@ impl Trace {
         }
     }
 
-    pub fn compared(&mut self, thread: Thread, pc: u32, operands: [u64; 2]) {
+    pub fn sample(&mut self, thread: Thread, pc: u32, operands: [u64; 2]) {
         if self.thread == Some(thread) {
             let samples = self.compared.entry(pc).or_default();
-            samples.extend((samples.len() < MOST_SAMPLES).then_some(operands));
+            samples.values.extend((samples.values.len() < MOST_SAMPLES).then_some(operands));
+            samples.count += 1;
         }
     }
 
@@ -88,25 +98,34 @@ impl Trace {
         let tests = self.compared.range(code.clone()).filter_map(|(&pc, samples)| {
             let instruction = &program.code[pc as usize];
             let Op::Compute(compute) = &instruction.op else { return None };
-            let numbers =
-                samples.iter().map(|pair| pair.map(|bits| number(bits, compute.form.operands[0])));
-            Some((instruction.place, numbers.collect::<Vec<_>>()))
+            let share = samples.values.len() as f64 / samples.count as f64;
+            let numbers = samples
+                .values
+                .iter()
+                .map(|pair| pair.map(|bits| number(bits, compute.form.operands[0])));
+            (samples.count > 1).then(|| (instruction.place, numbers.collect::<Vec<_>>(), share))
         });
         let tests: Vec<_> = tests.collect();
-        let spans_left =
-            tests.iter().filter_map(|(_, samples)| spans_left(samples)).reduce(f64::min);
+        let spans_left = tests
+            .iter()
+            .filter_map(|(_, samples, share)| Some(spans_left(samples)? * share))
+            .reduce(f64::min);
         let is_alone = !self.has_polled && !self.has_met && self.laps >= LEAST_LAPS;
         Endless {
             start: code.start,
             place: tests
                 .first()
-                .map(|(place, _)| *place)
+                .map(|(place, ..)| *place)
                 .filter(|&place| place != NOWHERE)
                 .unwrap_or(place),
             thread,
             is_waiting: self.has_polled,
-            is_repeating: is_alone && self.compared.values().all(|samples| repeats(samples)),
-            test: tests.first().map(|(_, samples)| [0, 1].map(|side| extremes(samples, side))),
+            is_repeating: is_alone
+                && self.compared.values().all(|samples| repeats(&samples.values)),
+            is_walking: self.compared.iter().any(|(&pc, samples)| {
+                matches!(program.code[pc as usize].op, Op::Load { .. }) && walks(&samples.values)
+            }),
+            test: tests.first().map(|(_, samples, _)| [0, 1].map(|side| extremes(samples, side))),
             instructions_left: spans_left.map(|spans| (spans * (now - self.begun) as f64) as u64),
         }
     }
@@ -124,6 +143,11 @@ fn number(bits: u64, of: Type) -> f64 {
 fn repeats(samples: &[[u64; 2]]) -> bool {
     let period = (1..=samples.len() / 2).find(|&at| samples[at] == samples[0]);
     period.is_some_and(|period| samples[period..] == samples[..samples.len() - period])
+}
+
+fn walks(samples: &[[u64; 2]]) -> bool {
+    samples.len() as u64 >= LEAST_LAPS
+        && (samples.is_sorted_by(|a, b| a < b) || samples.is_sorted_by(|a, b| a > b))
 }
 
 fn extremes(samples: &[[f64; 2]], side: usize) -> [f64; 2] {

@@ -11,6 +11,14 @@ use crate::program::{Access, Action, Atomic, Slot, Source};
 
 impl Turn<'_> {
     pub fn load(&mut self, access: &Access, results: &[Slot], lanes: Lanes) -> Result<(), Stop> {
+        if self.tally.trace.is_some() {
+            let (thread, address) =
+                (self.thread(lanes), self.values(access.address)[lanes::first(lanes)]);
+            self.tally
+                .trace
+                .iter_mut()
+                .for_each(|trace| trace.sample(thread, self.strand.frame.pc, [address, 0]));
+        }
         let lost = self.reach(access, lanes, |turn, mut reached| {
             turn.note_traffic(access, &reached);
             for &result in results {

@@ -88,7 +88,12 @@ impl Block {
             awaited += u32::from(is_missing);
             present += u32::from(!is_missing && arrived != 0);
         }
-        awaited == 0 || arrivals.warps.is_some_and(|wanted| present >= wanted.max(1))
+        match arrivals.warps {
+            None => awaited == 0,
+            Some(wanted) => {
+                present >= wanted.max(1) || (awaited == 0 && wanted as usize <= self.warps.len())
+            }
+        }
     }
 
     /// Lets the waiting go on, and returns a bit for each of their warps.

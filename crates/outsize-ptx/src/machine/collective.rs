@@ -55,7 +55,7 @@ impl Turn<'_> {
                         &mut checker.chains,
                         self.warp.index,
                         alike,
-                        self.warp.live,
+                        self.warp.started & !members == 0,
                     );
                 }
             }
@@ -91,6 +91,9 @@ impl Turn<'_> {
     fn bring(&mut self, collective: &Collective, meeting: &mut Meeting) -> Result<(), Stop> {
         let (all, value) = (self.strand.lanes, collective.sources[0]);
         meeting.present |= all;
+        for source in [collective.members, collective.sources[1]] {
+            self.require_set(source, all, 32, Sink::Warp);
+        }
         for lane in lanes::each(all) {
             let members = self.values(collective.members)[lane] as Lanes;
             if !lanes::has(members, lane) {

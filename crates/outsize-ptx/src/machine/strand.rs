@@ -73,7 +73,8 @@ impl Strand {
 #[derive(Default)]
 pub(super) struct Warp {
     pub index: usize,
-    /// The lanes that have not exited.
+    /// The lanes that the block has, and those of them that have not exited.
+    pub started: Lanes,
     pub live: Lanes,
     pub strands: Vec<Strand>,
     /// The frames, one after another. Lanes that are in different functions share rows.
@@ -86,6 +87,7 @@ impl Warp {
     pub fn start(&mut self, world: &World<'_>) {
         let threads = world.shape.block_threads() as usize - 32 * self.index;
         self.live = lanes::low_bits(threads.min(32) as u32) as Lanes;
+        self.started = self.live;
         self.strands.clear();
         self.strands.push(Strand { lanes: self.live, ..Strand::default() });
         let kernel = &world.program.functions[0];

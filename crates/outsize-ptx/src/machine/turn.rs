@@ -125,7 +125,7 @@ impl Turn<'_> {
         if let (Role::Compares, Some(trace)) = (compute.role, &mut self.tally.trace) {
             let mask = lanes::low_bits(compute.form.operands[0].bits);
             let pair = [0, 1].map(|side| inputs[side][lanes::first(lanes)] & mask);
-            trace.compared(self.block.thread(here, lanes), self.strand.frame.pc, pair);
+            trace.sample(self.block.thread(here, lanes), self.strand.frame.pc, pair);
         }
         if let (Some(slot), Some(compute)) = (compute.second, &compute.form.second) {
             let mut second = [0; 32];

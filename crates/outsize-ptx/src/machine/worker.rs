@@ -101,9 +101,8 @@ impl<'a> Worker<'a> {
                     return Ending::Stopped;
                 }
                 Ok(Progress::Done) | Err(_) => {
-                    self.tally.log.has_lost_stores |= progress.is_err();
                     spare.push(block);
-                    self.tally.blocks += 1;
+                    self.tally.blocks += u64::from(progress.is_ok());
                     self.renew_allowance();
                 }
             }
@@ -122,6 +121,11 @@ impl<'a> Worker<'a> {
         (self.tally.trace, self.extended_for) = (None, None);
     }
 
+    /// It is long, so that an outer loop is seen to go round.
+    fn last_look(&self) -> u64 {
+        self.deadline - self.allowance / 4
+    }
+
     /// A loop that only repeats itself is ended at the first look. At the deadline, one whose
     /// counter is closing in on its bound is given the time to get there, once.
     fn is_overdue(&mut self) -> bool {
@@ -131,16 +135,24 @@ impl<'a> Worker<'a> {
         }
         let Some(trace) = self.tally.trace.take() else {
             self.tally.trace = Some(Trace::new(now));
-            self.next_look = now + TRACED.min(self.allowance / 2);
+            self.next_look = (now + TRACED.min(self.allowance / 2))
+                .max(if now >= self.last_look() { self.deadline } else { 0 });
             return false;
         };
-        let endless = trace.conclude(self.world.program, now);
-        if now >= self.deadline && self.extended_for.replace(endless.start) != Some(endless.start) {
-            let left = endless.instructions_left.filter(|&left| left <= self.longest_extension);
+        let mut endless = trace.conclude(self.world.program, now);
+        if now >= self.deadline {
+            if self.extended_for.replace(endless.start) == Some(endless.start) {
+                (endless.instructions_left, endless.is_walking) = (None, false);
+            }
+            // A loop that walks through memory must come to the end of its buffer.
+            let left = endless
+                .instructions_left
+                .or(endless.is_walking.then_some(self.longest_extension / 2));
+            let left = left.filter(|&left| left <= self.longest_extension);
             self.deadline = left
                 .map_or(now, |left| left.saturating_mul(2).saturating_add(now + self.allowance));
         }
-        self.next_look = self.deadline;
+        self.next_look = self.last_look();
         if now < self.deadline && !endless.is_repeating {
             return false;
         }

@@ -79,7 +79,8 @@ impl<'a> World<'a> {
         let mut variables = Vec::new();
         for global in &program.globals {
             let access = if global.is_constant { Access::In } else { Access::InOut };
-            let variable = Buffer::new(global.name.clone(), access, vec![global.bytes], 1, true);
+            let variable =
+                Buffer::new(global.name.clone(), access, vec![global.bytes], 1, usize::MAX);
             let lack =
                 || format!("there is no memory for the {} bytes of {}", global.bytes, global.name);
             variables.push(variable.inspect(|one| one.write(0, &global.initial)).ok_or_else(lack)?);

@@ -23,24 +23,24 @@ pub struct Buffer {
     pub(crate) access: Access,
     pub(crate) shape: Vec<usize>,
     pub(crate) element_bytes: usize,
-    pub(crate) may_hold_padding: bool,
+    pub(crate) alignment: usize,
     pub(crate) words: Words,
 }
 
 impl Buffer {
-    /// A buffer of zeros, unless there is no memory for it. Where it `may_hold_padding`, as an
-    /// array of structs does, a few bytes that stay unset are no fault.
+    /// A buffer of zeros, unless there is no memory for it. `alignment` is that of the structs that
+    /// it holds, and 1 for numbers: fewer bytes than that may be padding, and so stay unset.
     pub fn new(
         name: String,
         access: Access,
         shape: Vec<usize>,
         element_bytes: usize,
-        may_hold_padding: bool,
+        alignment: usize,
     ) -> Option<Self> {
         let element_bytes = element_bytes.max(1);
         let words =
             Words::zeroed(shape.iter().copied().try_fold(element_bytes, usize::checked_mul)?)?;
-        Some(Self { name, access, shape, element_bytes, may_hold_padding, words })
+        Some(Self { name, access, shape, element_bytes, alignment, words })
     }
 
     /// Copies bytes in. They must fit.

@@ -70,14 +70,14 @@ fn remedy(world: &World<'_>, entry: &Entry, spot: Spot, len: i64) -> String {
         .and_then(|buffer| buffer.shape.last().filter(|_| buffer.shape.len() > 1));
     match spot.region {
         _ if least < 0 => {
-            "the index is negative; guard the first elements, which have no neighbour before them"
+            "the index is negative; guard the first elements, which have no neighbour before them, and beware of an index that is a `char` or a `short`"
                 .into()
         }
         _ if (1 << 31..1 << 32).contains(&least) && len < 1 << 30 => format!(
             "an unsigned index has gone below 0, to {}; guard the first elements",
             index - (1 << 32)
         ),
-        _ if is_dynamic => format!(
+        _ if is_dynamic && (greatest > len || len == 0) => format!(
             "dynamic shared memory is sized by the launch, in bytes; give it at least --shared {}",
             entry.reach[1].saturating_add(spot.bytes.into())
         ),
@@ -131,7 +131,7 @@ pub(super) fn overflow(
     let help = match wrap.how {
         Wrapping::Narrow => "keep the index in a `long long` or a `size_t`",
         _ => {
-            "compute the index in 64 bits by casting an operand, as in `(long long)a * b`; a cast of the result comes too late"
+            "compute the index in 64 bits by casting an operand, as in `(long long)a * b`; a cast of the result comes too late. If it is a hash, reduce it to the table's size"
         }
     };
     let mut finding = world.finding(Kind::IndexOverflow, entry, "access", message, help.into());

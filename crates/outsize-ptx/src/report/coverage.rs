@@ -10,7 +10,9 @@ use crate::{Access, Buffer, Finding, Kind, Launch};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 /// The share of the budget that trying another launch may take.
-const TRIAL_SHARE: u64 = 16;
+const TRIAL_SHARE: u64 = 64;
+/// Of a larger launch, only the edges are tried.
+const MOST_THREADS_TRIED: u64 = 1 << 16;
 
 struct Gap<'a> {
     world: &'a World<'a>,
@@ -25,7 +27,7 @@ pub(crate) fn unwritten(world: &World<'_>, launch: &Launch<'_>, checker: &Checke
     let outputs = (0..).zip(world.globals()).zip(&checker.shadows);
     let gaps = outputs.filter(|((_, buffer), _)| buffer.access == Access::Out).filter_map(
         |((index, buffer), shadow)| {
-            let missing = shadow.as_ref()?.leftovers(buffer.element_bytes, buffer.may_hold_padding);
+            let missing = shadow.as_ref()?.leftovers(buffer.element_bytes, buffer.alignment);
             (missing.count > 0).then(|| Gap {
                 world,
                 launch,
@@ -188,20 +190,31 @@ impl Gap<'_> {
             let is_legal = other.block_threads() <= most_threads
                 && other.grid[0] <= i32::MAX as u32
                 && other.grid[1].max(other.grid[2]) <= 65535;
-            is_legal && *other != shape
+            is_legal
+                && other.block[2] <= 64
+                && program.required_block().is_none_or(|only| only == other.block)
+                && *other != shape
         });
         shapes
     }
 
-    /// Tries the edges of another launch. If they write the last missing element, says whether
-    /// they also stray.
+    /// Tries another launch, or the edges of a large one. If it covers the output, says whether it also strays.
     fn overruns(&self, shape: Shape) -> Option<bool> {
         let launch = Launch { budget: self.launch.budget / TRIAL_SHARE, ..*self.launch };
         let world = World::new(self.world.program, &launch, shape).ok()?;
-        let Checked { tally, checker, .. } = Checked::of(&world, &launch, true)?;
+        let Checked { tally, checker, .. } =
+            Checked::of(&world, &launch, shape.threads() > MOST_THREADS_TRIED)?;
         let shadow = checker.shadows[self.index as usize].as_ref()?;
         let strays =
             tally.log.entries.iter().any(|entry| matches!(entry.fault, Fault::Stray { .. }));
-        shadow.is_written(self.missing.last * self.buffer.element_bytes).then_some(strays)
+        let Buffer { element_bytes, alignment, .. } = *self.buffer;
+        let covers = match tally.blocks == shape.blocks() {
+            true => shadow.leftovers(element_bytes, alignment).count == 0,
+            false => {
+                shadow.is_written(self.missing.last * element_bytes)
+                    && (self.missing.runs[0].start > 0 || shadow.is_written(0))
+            }
+        };
+        covers.then_some(strays)
     }
 }

@@ -3,6 +3,7 @@
 mod advice;
 mod bounds;
 mod coverage;
+mod influence;
 mod phrases;
 mod race;
 mod unset;
@@ -15,19 +16,21 @@ use crate::detect::{Checker, Entry, Fault, Log, Sink};
 use crate::machine::{Thread, World};
 use crate::memory::{Region, Spot};
 use crate::program::PlaceId;
-use crate::{Finding, Kind};
+use crate::{Finding, Program};
+use influence::Influence;
 
-/// Each of these can cause those after it. A stray index, say, makes threads collide.
-const CAUSES_FIRST: [Kind; 8] = [
-    Kind::IndexOverflow,
-    Kind::OutOfBounds,
-    Kind::Misaligned,
-    Kind::BarrierDivergence,
-    Kind::ArgumentMismatch,
-    Kind::Race,
-    Kind::UninitializedRead,
-    Kind::Timeout,
-];
+/// A fault can cause those of a higher rank. A stray index, say, makes threads collide.
+fn rank(entry: &Entry) -> u8 {
+    match entry.fault {
+        _ if entry.fault.blamed_wrap().is_some() => 1,
+        Fault::Stuck(_) | Fault::NotAMember { .. } => 3,
+        Fault::ReadOnly(_) => 4,
+        Fault::Race(_) => 5,
+        Fault::Unset { .. } => 6,
+        Fault::Endless(_) => 7,
+        _ => 2,
+    }
+}
 
 pub(crate) fn findings(world: &World<'_>, log: &Log, checker: &Checker) -> Vec<Finding> {
     let is_guess = |entry: &Entry| {
@@ -59,19 +62,39 @@ pub(crate) fn findings(world: &World<'_>, log: &Log, checker: &Checker) -> Vec<F
         matches!(entry.fault, Fault::Unset { sink: Sink::Branch | Sink::Address, .. })
     };
     let leading = entries.iter().copied().take_while(steers).count();
-    let mut findings: Vec<_> = entries.into_iter().map(|entry| finding(world, entry)).collect();
-    findings[leading..]
-        .sort_by_key(|finding| CAUSES_FIRST.iter().position(|&kind| kind == finding.kind));
-    findings
+    entries[leading..].sort_by_key(|entry| rank(entry));
+    put_steering_races_first(world.program, &mut entries);
+    entries.into_iter().map(|entry| finding(world, entry)).collect()
 }
 
-/// Unset values that were copied into a buffer of numbers, and are still there at the end.
+/// A race goes before the first fault if what it reads feeds that fault's address, or a branch that
+/// may have parted the threads.
+fn put_steering_races_first(program: &Program, entries: &mut [&Entry]) {
+    let has_race = entries.iter().any(|entry| matches!(entry.fault, Fault::Race(_)));
+    let Some(first) = entries.first().filter(|_| has_race) else { return };
+    let reads = match first.fault {
+        Fault::Stray { .. } | Fault::Misaligned { .. } => {
+            Influence::of(program).reads_behind_addresses(program.line(first.place))
+        }
+        Fault::Stuck(_) => Influence::of(program).reads_behind_branches(),
+        _ => return,
+    };
+    let steers = |entry: &Entry| {
+        let Fault::Race(race) = entry.fault else { return false };
+        let accesses = [(race.action, entry.place), (race.other_action, race.other_place)];
+        accesses.iter().any(|&(action, place)| {
+            (action.is_read() || action.is_atomic()) && reads.contains(&program.line(place))
+        })
+    };
+    entries.sort_by_key(|entry| !steers(entry));
+}
+
+/// Unset values that were copied into a buffer, are still there at the end, and cannot be padding.
 fn blank_copies(world: &World<'_>, checker: &Checker) -> Log {
     let mut log = Log::default();
     for ((index, buffer), shadow) in (0..).zip(world.globals()).zip(&checker.shadows) {
-        for (at, copied) in
-            shadow.iter().filter(|_| !buffer.may_hold_padding).flat_map(|s| s.blank_copies())
-        {
+        let copies = shadow.iter().flat_map(|shadow| shadow.blank_copies());
+        for (at, copied) in copies.filter(|(_, copied)| copied.bytes >= buffer.alignment) {
             let spot = Spot {
                 region: Region::Global(index),
                 offset: at as i64,

@@ -48,25 +48,38 @@ fn remedy(world: &World<'_>, entry: &Entry, race: Race, is_overwritten: bool) ->
     let is_one_line = program.line(entry.place) == program.line(race.other_place);
     let is_one_element = entry.reach[0] == entry.reach[1] && entry.count > 1;
     let has_atomics = program.has(|op| matches!(op, Op::Atomic(_)));
+    let has_locks = program.has(|op| matches!(op, Op::Atomic(it) if !it.reads));
     let actions = [race.action, race.other_action];
     match () {
         () if actions.contains(&Action::BlockAtomic) && own.block != other.block => {
             "an atomic whose name ends in `_block` is atomic only within its block; drop that ending"
         }
+        () if actions.contains(&Action::CompareAndSwap) && actions.contains(&Action::Write) => {
+            "what some threads swap atomically, all must change atomically; release a lock with __threadfence() and then atomicExch"
+        }
         () if is_one_line && is_overwritten => {
             "give each thread an element of its own: check that the index uses every axis of threadIdx and blockIdx, or let only one thread store"
+        }
+        () if is_one_line && has_locks => {
+            "if a lock is meant to guard this, put __threadfence() after taking it and before releasing it; otherwise use an atomic"
         }
         () if is_one_line && is_one_element => {
             "threads that update one element need an atomic, as in `atomicAdd(&total, x)`, or a reduction"
         }
         () if own.block != other.block && has_atomics => {
-            "no barrier orders two blocks; split the work into two launches, or hand over with __threadfence() both before the writer's atomic and after the reader's"
+            "no barrier orders two blocks; split the work into two launches, or hand over with __threadfence() both before the writer's atomic and after the reader's, and __syncthreads() between those and the other threads' accesses"
         }
         () if own.block != other.block => {
             "no barrier orders two blocks; write to a separate output, split the work into two launches, or use an atomic"
         }
         () if is_one_line => {
             "if threads update the same element, use an atomic such as atomicAdd. If they take steps, put __syncthreads() between the steps, and between a step's read and its write; lanes of a warp do not run in lock-step, and need __syncwarp()"
+        }
+        () if actions.contains(&Action::Poll) && own.index / 32 != other.index / 32 => {
+            "`volatile` orders nothing; use __syncthreads(), or set a flag with a fence and an atomic, and read it with an atomic and a fence"
+        }
+        () if world.shape.blocks() > 1 && world.argument(race.spot.region).is_some() => {
+            "write to a separate output; __syncthreads() between the two will do only if no other block touches the element"
         }
         () if own.index / 32 == other.index / 32 && world.shape.block_threads() <= 32 => {
             "lanes of a warp do not run in lock-step; put __syncwarp() or __syncthreads() between the two"

@@ -63,10 +63,18 @@ pub(super) fn not_a_member(world: &World<'_>, entry: &Entry, members: Lanes) -> 
     world.finding(Kind::BarrierDivergence, entry, "block", message, help)
 }
 
+fn number(value: f64) -> String {
+    if value.fract() == 0.0 && value.abs() < 1e19 {
+        value.to_string()
+    } else {
+        format!("{value:.3e}")
+    }
+}
+
 pub(super) fn endless(world: &World<'_>, entry: &Entry, endless: &Endless) -> Finding {
     let side = |[least, greatest]: [f64; 2]| match least == greatest {
-        true => least.to_string(),
-        false => format!("a value that stayed between {least} and {greatest}"),
+        true => number(least),
+        false => format!("a value that stayed between {} and {}", number(least), number(greatest)),
     };
     let is_fixed =
         endless.test.is_some_and(|sides| sides.iter().all(|[least, greatest]| least == greatest));
@@ -82,8 +90,8 @@ pub(super) fn endless(world: &World<'_>, entry: &Entry, endless: &Endless) -> Fi
         ),
         None if endless.is_waiting && is_fixed => "it waits for memory that no thread changes; check that some thread releases the lock or sets the flag, and that its block can run at the same time".into(),
         None if is_narrow => "the counter's type is too narrow to reach the bound; use `int`".into(),
-        None if is_fixed => "nothing in the loop changes its test; advance the counter, by a step that is not 0".into(),
-        None => "check that the counter moves towards its bound and cannot step over it; if the loop is only long, raise --budget".into(),
+        None if is_fixed => "nothing in the loop changes its test; advance the counter by a step that is not 0, or limit the number of rounds".into(),
+        None => "check that the counter moves towards its bound, cannot step over it, and has a type that can hold it; if the loop is only long, raise --budget".into(),
     };
     let message =
         format!("{} is still in this loop when its time is up", world.thread(entry.thread));

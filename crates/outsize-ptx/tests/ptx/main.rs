@@ -28,7 +28,7 @@ fn program(text: &str) -> Result<Program, Error> {
 }
 
 fn words(access: Access, len: usize) -> Argument {
-    Argument::Buffer(Buffer::new("out".into(), access, vec![len], 4, false).unwrap())
+    Argument::Buffer(Buffer::new("out".into(), access, vec![len], 4, 1).unwrap())
 }
 
 fn contents(argument: &Argument, len: usize) -> Vec<u32> {

@@ -21,7 +21,7 @@ fn a_launch_beyond_the_budget_is_checked_at_its_edges_and_says_so() {
     let launch = Launch { budget: 1_000_000, ..launch(1_000_000, 32, &arguments) };
     let outcome = program(&kernel(STORE)).unwrap().check(&launch, false);
     assert!(outcome.findings[0].message.contains("block 999999") && outcome.blocks_run < 2000);
-    assert!(outcome.gaps[0].contains("a budget of about 9000000"), "{:?}", outcome.gaps);
+    assert!(outcome.gaps[0].contains("a budget of about 8000000"), "{:?}", outcome.gaps);
 }
 
 #[test]

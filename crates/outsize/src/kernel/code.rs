@@ -27,8 +27,8 @@ pub(super) struct Code {
     options: Vec<String>,
     kernel: Option<String>,
     is_ptx: bool,
-    for_check: OnceLock<Result<Decoded>>,
-    for_simulator: OnceLock<Result<Decoded>>,
+    for_check: OnceLock<Decoded>,
+    for_simulator: OnceLock<Decoded>,
     for_gpus: Mutex<HashMap<CudaTarget, Arc<Image>>>,
 }
 
@@ -36,8 +36,6 @@ pub(super) struct Code {
 pub(super) struct Decoded {
     pub program: Program,
     pub signature: Signature,
-    /// The file, line and message of each warning that it uses a variable before setting it.
-    pub unset_uses: Vec<(String, u32, String)>,
 }
 
 /// A kernel for a GPU.
@@ -46,7 +44,6 @@ pub(super) struct Image {
     pub bytes: Vec<u8>,
     pub entry: String,
     pub signature: Signature,
-    pub required_block: Option<[u32; 3]>,
 }
 
 impl Code {
@@ -87,13 +84,17 @@ impl Code {
         }
     }
 
+    /// A failure is not kept: the compiler may yet be installed.
     pub fn decoded(&self, purpose: Purpose) -> Result<&Decoded> {
-        let decoded = match purpose {
-            _ if self.is_ptx => self.for_simulator.get_or_init(|| Ok(self.decode_ptx()?.0)),
-            Purpose::Launch => self.for_simulator.get_or_init(|| self.decode(Target::Simulate)),
-            Purpose::Check => self.for_check.get_or_init(|| self.decode(Target::Check)),
+        let (kept, target) = match purpose {
+            Purpose::Check if !self.is_ptx => (&self.for_check, Target::Check),
+            _ => (&self.for_simulator, Target::Simulate),
         };
-        decoded.as_ref().map_err(Clone::clone)
+        if let Some(decoded) = kept.get() {
+            return Ok(decoded);
+        }
+        let decoded = if self.is_ptx { self.decode_ptx()?.0 } else { self.decode(target)? };
+        Ok(kept.get_or_init(|| decoded))
     }
 
     pub fn image(&self, target: CudaTarget) -> Result<Arc<Image>> {
@@ -102,15 +103,15 @@ impl Code {
             return Ok(image.clone());
         }
         let image = if self.is_ptx {
-            let (Decoded { program, signature, .. }, entry) = self.decode_ptx()?;
+            let (Decoded { signature, .. }, entry) = self.decode_ptx()?;
             let bytes = [self.text.as_bytes(), b"\0"].concat();
-            Image { bytes, entry, signature, required_block: program.required_block() }
+            Image { bytes, entry, signature }
         } else {
             let CudaTarget { capability, driver_major } = target;
             let compiled = self.compile(Target::Gpu { capability, driver_major })?;
             let declared = || Ok(self.decoded(Purpose::Launch)?.program.parameters());
             let signature = Signature::of_source(&compiled, declared)?;
-            Image { bytes: compiled.image, entry: compiled.entry, signature, required_block: None }
+            Image { bytes: compiled.image, entry: compiled.entry, signature }
         };
         Ok(images.entry(target).or_insert(image.into()).clone())
     }
@@ -149,9 +150,7 @@ impl Code {
                 )
             })?;
         let signature = Signature::of_source(&compiled, || Ok(program.parameters()))?;
-        let mut unset_uses = compiled.unset_uses;
-        unset_uses.retain(|(file, line, _)| program.spans(file, *line));
-        Ok(Decoded { program, signature, unset_uses })
+        Ok(Decoded { program, signature })
     }
 
     /// Also gives the entry's own name.
@@ -167,7 +166,7 @@ impl Code {
         let entry = entry::find(&module.entries(), self.kernel.as_deref(), &self.file)?;
         let program = module.program(entry, Lines::Ptx(&self.file)).map_err(malformed)?;
         let signature = Signature::of_ptx(entry::plain_name(entry), entry, &program);
-        Ok((Decoded { program, signature, unset_uses: Vec::new() }, entry.into()))
+        Ok((Decoded { program, signature }, entry.into()))
     }
 }
 

@@ -17,6 +17,8 @@ pub(super) struct Choices {
     pub largest_grid: [usize; 3],
     pub most_threads: usize,
     pub required_block: Option<Dim3>,
+    /// A tree of sums or a shuffle is wrong, with no fault to show for it, in any other block.
+    pub needs_powers_of_two: bool,
     /// How many blocks of 1, 2, 3... warps a multiprocessor holds.
     pub blocks_at_once: Vec<usize>,
 }
@@ -43,7 +45,8 @@ impl Choices {
         let [xs, ys, zs] = [0, 1, 2].map(|axis| {
             let (extent, most) = (threads.axes()[axis], self.largest_block[axis]);
             let is_worth_trying = |&side: &usize| {
-                extent.is_multiple_of(side) || (side.is_power_of_two() && side / 2 < extent)
+                (extent.is_multiple_of(side) && !self.needs_powers_of_two)
+                    || (side.is_power_of_two() && side / 2 < extent)
             };
             (1..=most.min(self.most_threads)).filter(is_worth_trying).collect::<Vec<_>>()
         });

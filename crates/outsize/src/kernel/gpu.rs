@@ -10,33 +10,43 @@ use super::argument::Buffer;
 use super::code::{Code, Image};
 use super::limits::Limits;
 use super::signature::{self, Bound, Value};
+use super::simulator::Purpose;
 use super::{Argument, Finding, Launch, Launched, Plan, Times, finding};
 use crate::graph::{Node, Operation};
 use crate::progress::Request;
 use crate::store::{Piece, Storage, Tier, Turn};
 use crate::{Array, Rate, run};
 
-pub(super) struct Loaded {
+pub(super) struct Loaded<'a> {
+    code: &'a Code,
     tier: &'static Tier,
     image: Arc<Image>,
     kernel: Box<dyn UserKernel>,
 }
 
-impl Loaded {
-    pub fn new(code: &Code, tier: &'static Tier) -> Result<Self> {
+impl<'a> Loaded<'a> {
+    pub fn new(code: &'a Code, tier: &'static Tier) -> Result<Self> {
         let target = tier.backend.cuda_target();
         let target =
             target.ok_or_else(|| error!(Device, "{} does not run CUDA kernels", tier.device()))?;
         let image = code.image(target)?;
-        Ok(Self { tier, kernel: tier.backend.load_user_kernel(&image.bytes, &image.entry)?, image })
+        Ok(Self {
+            code,
+            tier,
+            kernel: tier.backend.load_user_kernel(&image.bytes, &image.entry)?,
+            image,
+        })
     }
 
     /// The plan, and the reasons why it must be refused.
     pub fn plan(&self, launch: &Launch) -> Result<(Plan, Vec<Finding>)> {
         let occupancy = |threads, shared_bytes| self.kernel.blocks_at_once(threads, shared_bytes);
-        Limits::of_gpu(self.tier.device(), self.tier.backend.limits(), self.kernel.resources())
-            .requiring(self.image.required_block)
-            .plan(&self.image.signature, launch, &occupancy)
+        let limits =
+            Limits::of_gpu(self.tier.device(), self.tier.backend.limits(), self.kernel.resources());
+        // A GPU may run what the simulator cannot read.
+        let programs =
+            self.code.decoded(Purpose::Launch).into_iter().map(|decoded| &decoded.program);
+        programs.fold(limits, Limits::of_program).plan(&self.image.signature, launch, &occupancy)
     }
 
     pub fn launch(&self, launch: &Launch, arguments: &[Argument]) -> Result<Launched> {

@@ -29,6 +29,7 @@ pub(super) struct Limits {
     grid: [usize; 3],
     own: Resources,
     required_block: Option<Dim3>,
+    cooperates: bool,
 }
 
 impl Limits {
@@ -36,7 +37,7 @@ impl Limits {
         let usual = (USUAL_THREADS, USUAL_BLOCK, USUAL_GRID);
         let (threads, block, grid) =
             limits.map_or(usual, |its| (its.threads_per_block, its.block, its.grid));
-        Self { device, threads, block, grid, own, required_block: None }
+        Self { device, threads, block, grid, own, required_block: None, cooperates: false }
     }
 
     pub fn of_simulator(program: &outsize_ptx::Program) -> Self {
@@ -45,12 +46,14 @@ impl Limits {
             static_shared_bytes: program.shared_bytes(),
             most_shared_bytes: SIMULATED_SHARED_BYTES,
         };
-        Self::of_gpu(Device::Cpu, None, own).requiring(program.required_block())
+        Self::of_gpu(Device::Cpu, None, own).of_program(program)
     }
 
-    pub fn requiring(self, block: Option<[u32; 3]>) -> Self {
-        let required_block = block.map(|block| block.map(|side| side.max(1) as usize).into());
-        Self { required_block, ..self }
+    /// Adds what only the kernel's PTX tells.
+    pub fn of_program(self, program: &outsize_ptx::Program) -> Self {
+        let required_block =
+            program.required_block().map(|block| block.map(|side| side.max(1) as usize).into());
+        Self { required_block, cooperates: program.cooperates(), ..self }
     }
 
     /// The plan for a launch, and the reasons why it must be refused.
@@ -121,6 +124,7 @@ impl Limits {
             largest_grid: self.grid,
             most_threads,
             required_block: self.required_block,
+            needs_powers_of_two: self.cooperates,
             blocks_at_once: at_once.collect::<Result<_>>()?,
         })
     }

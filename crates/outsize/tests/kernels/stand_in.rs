@@ -174,6 +174,6 @@ fn argument(passed: &Passed<'_>) -> Argument {
         Passed::Filled(memory) => (memory, memory.host().unwrap()),
         Passed::Cleared(memory) => (memory, &[][..]),
     };
-    let buffer = outsize_ptx::Buffer::new("".into(), Access::InOut, vec![memory.size()], 1, true);
+    let buffer = outsize_ptx::Buffer::new("".into(), Access::InOut, vec![memory.size()], 1, 1);
     buffer.inspect(|buffer| buffer.write(0, contents)).map(Argument::Buffer).unwrap()
 }

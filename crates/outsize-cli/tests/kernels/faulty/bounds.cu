@@ -135,3 +135,16 @@ __global__ void writes_its_input(float *v)
 {
     v[threadIdx.x] *= 2;  //~ argument-mismatch
 }
+
+//@ vector_store_askew --grid 1 --block 4 inout:f32[20]=zeros
+__global__ void vector_store_askew(float *v)
+{
+    ((float4 *)(v + 1))[threadIdx.x] = make_float4(threadIdx.x, 1, 2, 3);  //~ misaligned
+}
+
+//@ askew_and_too_long --grid 1 --block 4 in:f32[16]=rand out:f32[4]
+__global__ void askew_and_too_long(const float *in, float *out)
+{
+    float4 v = ((const float4 *)(in + 1))[threadIdx.x];  //~ misaligned
+    out[threadIdx.x] = v.x + v.w;
+}

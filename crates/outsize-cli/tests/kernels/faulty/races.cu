@@ -155,3 +155,66 @@ __global__ void flag_read_by_others(const int *in, int *flag, int *out)
     if (in[threadIdx.x] < 8) *flag = 1;  //~ race
     out[threadIdx.x] = *flag;  //~ race
 }
+
+//@ raced_index --grid 1 --block 64 in:f32[64]=rand out:f32[64]
+__global__ void raced_index(const float *in, float *out)
+{
+    __shared__ int base;
+    if (threadIdx.x == 0) base = 1000;
+    __syncthreads();
+    if (threadIdx.x == 63) base = 0;  //~ race
+    int from = base;  //~ race
+    out[threadIdx.x] = in[from + threadIdx.x];
+}
+
+//@ raced_branch --grid 1 --block 64 out:i32[64]
+__global__ void raced_branch(int *out)
+{
+    __shared__ int again;
+    if (threadIdx.x == 0) again = 1;
+    __syncthreads();
+    if (threadIdx.x == 63) again = 0;  //~ race
+    if (again) __syncthreads();  //~ race
+    __syncthreads();
+    out[threadIdx.x] = 0;
+}
+
+//@ exited_lanes_do_not_sync --grid 1 --block 32 out:i32[16]
+__global__ void exited_lanes_do_not_sync(int *out)
+{
+    __shared__ int slot[32];
+    slot[threadIdx.x] = threadIdx.x;  //~ race
+    if (threadIdx.x >= 16) return;
+    __syncwarp(0xffff);
+    out[threadIdx.x] = slot[threadIdx.x + 16];  //~ race
+}
+
+//@ atomics_after_old_reads --grid 1 --block 64 inout:i32[64]=zeros
+__global__ void atomics_after_old_reads(int *out)
+{
+    __shared__ int count;
+    if (threadIdx.x == 0) count = 0;
+    __syncthreads();
+    out[threadIdx.x] = count;
+    __syncthreads();
+    atomicAdd(&count, 1);  //~ race
+    if (threadIdx.x == 63) out[63] = count;  //~ race
+}
+
+//@ read_before_equal_stores --grid 2 --block 1 inout:i32[1]=zeros out:i32[1]
+__global__ void read_before_equal_stores(int *flag, int *out)
+{
+    if (blockIdx.x == 0) *out = *flag;  //~ race
+    *flag = 1;  //~ race
+}
+
+//@ only_one_fences --grid 2 --block 64 out:i32[128] inout:u32[1]=zeros out:i32[1]
+__global__ void only_one_fences(int *parts, unsigned *done, int *out)
+{
+    parts[blockIdx.x * 64 + threadIdx.x] = threadIdx.x;  //~ race
+    if (threadIdx.x == 0) __threadfence();
+    __syncthreads();
+    if (threadIdx.x != 0 || atomicAdd(done, 1) != 1) return;
+    __threadfence();
+    *out = parts[63];  //~ race
+}

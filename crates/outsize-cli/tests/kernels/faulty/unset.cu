@@ -7,6 +7,7 @@ __global__ void set_on_one_path(const float *in, float *out)
 }
 
 //@ never_set --grid 1 --block 8 in:f32[8]=rand out:f32[8]
+//= local `bias`
 __global__ void never_set(const float *in, float *out)
 {
     float bias;
@@ -110,4 +111,26 @@ __global__ void skips_the_edges(float *out, int n)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i > 0 && i < n - 1) out[i] = 0;
+}
+
+//@ half_of_each_pair --grid 1 --block 4 out:f32[8]
+//~ unwritten-output
+struct Pair { float first, second; };
+__global__ void half_of_each_pair(Pair *out) { out[threadIdx.x].first = 1; }
+
+//@ field_not_set --grid 1 --block 4 out:f32[8]
+__global__ void field_not_set(Pair *out)
+{
+    Pair pair;
+    pair.first = 1;
+    out[threadIdx.x] = pair;  //~ uninitialized-read
+}
+
+//@ many_unset_copies --grid 300 --block 256 out:f32[76800]
+__global__ void many_unset_copies(float *out)
+{
+    __shared__ float tile[256];
+    int i = blockIdx.x * 256 + threadIdx.x;
+    out[i] = tile[threadIdx.x];  //~ uninitialized-read
+    if (i < 70000) out[i] = 0;
 }

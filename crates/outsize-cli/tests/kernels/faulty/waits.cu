@@ -58,3 +58,11 @@ __global__ void never_unlocked(int *lock)
 {
     while (atomicCAS(lock, 0, 1) != 0) {}  //~ timeout
 }
+
+//@ barrier_for_too_many --grid 1 --block 32 out:i32[32]
+//= counts more threads
+__global__ void barrier_for_too_many(int *out)
+{
+    asm volatile("bar.sync 1, 64;");  //~ barrier-divergence
+    out[threadIdx.x] = 0;
+}

@@ -58,3 +58,33 @@ __global__ void pointer_before_start(const float *in, float *out)
     const float *from_one = in - 1;
     out[threadIdx.x] = from_one[threadIdx.x + 1];
 }
+
+//@ wide_padding --grid 1 --block 2 out:f32[16]
+struct Body { float4 place; float mass; };
+__global__ void wide_padding(Body *out)
+{
+    out[threadIdx.x].place = make_float4(1, 2, 3, 4);
+    out[threadIdx.x].mass = 5;
+}
+
+//@ unset_and_ignored --grid 1 --block 2 out:i32[2] i32=0
+__device__ int either(bool is_first, int first, int second) { return is_first ? first : second; }
+__global__ void unset_and_ignored(int *out, int wanted)
+{
+    int spare;
+    out[threadIdx.x] = either(wanted, spare, 3);
+}
+
+//@ tree_for_any_count --threads 2000 in:i32[2000]=ones inout:i32[1]=zeros i32=2000
+//= "data":[2000]
+__global__ void tree_for_any_count(const int *in, int *total, int n)
+{
+    __shared__ int part[1024];
+    int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
+    part[t] = i < n ? in[i] : 0;
+    for (int gap = blockDim.x / 2; gap > 0; gap /= 2) {
+        __syncthreads();
+        if (t < gap) part[t] += part[t + gap];
+    }
+    if (t == 0) atomicAdd(total, part[0]);
+}

@@ -1,6 +1,3 @@
-#include <cooperative_groups.h>
-#include <cuda_fp16.h>
-
 //@ recursion --grid 1 --block 8 out:i32[8]
 //= "data":[0,1,1,2,3,5,8,13]
 __device__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
@@ -45,26 +42,9 @@ __global__ void votes(int *out)
     if (v == 0) for (int k = 0; k < 10; ++k) out[k] = got[k];
 }
 
-//@ groups --grid 1 --block 64 out:i32[4]
-//= "data":[120,376,632,888]
-__global__ void groups(int *sums)
-{
-    auto block = cooperative_groups::this_thread_block();
-    auto tile = cooperative_groups::tiled_partition<16>(block);
-    int v = block.thread_rank();
-    block.sync();
-    for (int gap = 8; gap > 0; gap /= 2) v += tile.shfl_down(v, gap);
-    if (tile.thread_rank() == 0) sums[tile.meta_group_rank()] = v;
-}
-
-//@ halves --grid 1 --block 2 in:f16[4]=arange out:f16[4] inout:f16[1]=zeros
-//= "data":[0.0,2.0,6.0,12.0]
-__global__ void halves(const __half2 *in, __half2 *out, __half *total)
-{
-    __half2 x = in[threadIdx.x];
-    out[threadIdx.x] = __hfma2(x, x, x);
-    atomicAdd(total, __low2half(x));
-}
+//@ wide_integers --grid 1 --block 2 out:i64[2]
+//= "data":[0,366503875925]
+__global__ void wide_integers(long long *out) { out[threadIdx.x] = ((__int128)threadIdx.x << 70) / 3 >> 30; }
 
 //@ printing --grid 2 --block 1 out:i32[2]
 //= 1: -7    0.50|ab  |0x00ff 12345678901 1e-05 c 100%

@@ -116,25 +116,3 @@ __device__ void add(double *to, double x)
     } while (assumed != old);
 }
 __global__ void add_by_swapping(double *total) { add(total, 0.5); }
-
-//@ long_but_finite --grid 1 --block 1 --budget 100000000 out:i64[1] i32=1000000
-//= "data":[499999500000]
-__global__ void long_but_finite(long long *out, int n)
-{
-    long long sum = 0;
-    for (int k = 0; k < n; ++k) sum += k;
-    *out = sum;
-}
-
-//@ another_thread_counts --grid 1 --block 64 --budget 100000000 out:i32[64]
-__global__ void another_thread_counts(int *out)
-{
-    __shared__ bool is_done;
-    int rounds = 0;
-    do {
-        __syncthreads();
-        if (++rounds, threadIdx.x == 63) is_done = rounds == 40000;
-        __syncthreads();
-    } while (!is_done);
-    out[threadIdx.x] = rounds;
-}

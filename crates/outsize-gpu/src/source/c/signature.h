@@ -12,7 +12,12 @@ template <char Kind, int Size = 0, unsigned long long Count = 1> struct made_of 
     static const unsigned long long count = Count;
 };
 
-template <class T, bool = __is_enum(T), class = void> struct content : made_of<'?'> {};
+// Of any other type, the size that is given is its alignment.
+template <class T, class = void> struct other : made_of<'?', 8> {};
+template <class T>
+struct other<T, decltype(void(sizeof(T)))> : made_of<'?', (alignof(T) < 128 ? alignof(T) : 128)> {};
+
+template <class T, bool = __is_enum(T), class = void> struct content : other<T> {};
 template <class T, unsigned long long N>
 struct repeated : made_of<content<T>::kind, content<T>::size, content<T>::count * N> {};
 template <class T> struct content<T, true> : content<__underlying_type(T)> {};
@@ -61,5 +66,8 @@ template <class T> struct parameter<T &> : pointer_to<T> {};
 template <unsigned long long...> struct codes {};
 template <class... T> __device__ codes<parameter<T>::value...> codes_of(void (*)(T...));
 template <class> __device__ char signature;
+
+// See unset.rs.
+template <class T> __device__ __noinline__ T &in_memory(T &variable) { return variable; }
 
 }  // namespace __outsize

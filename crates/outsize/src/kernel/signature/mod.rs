@@ -45,7 +45,9 @@ enum Takes {
 enum Elements {
     /// So many to an element, as in `float4`.
     Numbers(DType, usize),
-    Structs,
+    Structs {
+        alignment: usize,
+    },
     Unknown,
 }
 
@@ -88,7 +90,7 @@ impl Signature {
                     let to = match *pointee {
                         Pointee::Numbers { dtype, count } => Elements::Numbers(dtype, count),
                         Pointee::Void => Elements::Unknown,
-                        Pointee::Other => Elements::Structs,
+                        Pointee::Other { alignment } => Elements::Structs { alignment },
                     };
                     Takes::Pointer { to, is_const }
                 }
@@ -180,12 +182,14 @@ impl fmt::Display for Signature {
 }
 
 impl Parameter {
-    /// Whether a kernel may rightly leave parts of this buffer's elements unwritten.
-    pub fn may_hold_padding(&self, buffer: &Buffer) -> bool {
+    /// Fewer bytes than this may be padding, which a kernel rightly leaves unwritten.
+    pub fn struct_alignment(&self, buffer: &Buffer) -> usize {
         match self.takes {
-            Takes::Pointer { to: Elements::Numbers(..), .. } => false,
-            Takes::Pointer { to: Elements::Structs, .. } => true,
-            _ => buffer.dtype.itemsize() == 1,
+            Takes::Pointer { to: Elements::Numbers(..), .. } => 1,
+            Takes::Pointer { to: Elements::Structs { alignment }, .. } => alignment,
+            // Bytes of an unknown type may be any struct.
+            _ if buffer.dtype.itemsize() == 1 => 8,
+            _ => 1,
         }
     }
 }

@@ -63,16 +63,15 @@ fn filled(parameter: &Parameter, buffer: &Buffer) -> Result<outsize_ptx::Buffer>
         (Some(_), true) => Access::InOut,
     };
     let (shape, element_bytes) = (buffer.shape.clone(), buffer.dtype.itemsize());
-    let may_hold_padding = parameter.may_hold_padding(buffer);
-    let own =
-        outsize_ptx::Buffer::new(name.clone(), access, shape, element_bytes, may_hold_padding)
-            .ok_or_else(|| {
-                error!(
-                    Memory,
-                    "there is no memory for `{name}`: it needs {} ({bytes} bytes)",
-                    ByteSize(bytes)
-                )
-            })?;
+    let alignment = parameter.struct_alignment(buffer);
+    let own = outsize_ptx::Buffer::new(name.clone(), access, shape, element_bytes, alignment)
+        .ok_or_else(|| {
+            error!(
+                Memory,
+                "there is no memory for `{name}`: it needs {} ({bytes} bytes)",
+                ByteSize(bytes)
+            )
+        })?;
     let Some(array) = buffer.to_copy() else { return Ok(own) };
 
     // Written as a file is, so that a pending array is never stored.

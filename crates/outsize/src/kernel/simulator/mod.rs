@@ -11,7 +11,8 @@ use outsize_ptx::Outcome;
 
 use super::code::{Code, Decoded};
 use super::limits::Limits;
-use super::{Argument, Finding, Launch, Launched, Plan, Report, Times, finding, fit};
+use super::signature::Bound;
+use super::{Argument, Finding, FindingKind, Launch, Launched, Plan, Report, Times, finding, fit};
 use crate::Rate;
 use crate::progress::Request;
 use crate::store::Tier;
@@ -38,7 +39,7 @@ impl<'a> Simulated<'a> {
 
     /// The plan, and the reasons why it must be refused.
     pub fn plan(&self, launch: &Launch) -> Result<(Plan, Vec<Finding>)> {
-        let Decoded { program, signature, .. } = self.decoded;
+        let Decoded { program, signature } = self.decoded;
         self.limits.plan(signature, launch, &|threads, dynamic| {
             Ok(fit::modelled_blocks_at_once(
                 threads,
@@ -90,9 +91,31 @@ impl<'a> Simulated<'a> {
         let touched = if launch.is_quick { memory::Touched::Little } else { memory::Touched::All };
         let outcome = self.run(&plan, launch, &memory::copy_in(&bound, touched)?)?;
         let mut report = outcome::report(outcome, plan, self.code);
-        outcome::add_unset_uses(&mut report, self.decoded, self.code);
+        let is_misaligned = |found: &Finding| found.kind == FindingKind::Misaligned;
+        if !report.findings.iter().any(is_misaligned) {
+            report.findings.splice(..0, self.misaligned_vectors(&report.plan, launch, &bound)?);
+        }
         report.findings.splice(..0, findings);
         Ok(report)
+    }
+
+    /// Only the optimiser makes one store of a `float4`, so its code is tried too, on the edge blocks.
+    fn misaligned_vectors(
+        &self,
+        plan: &Plan,
+        launch: &Launch,
+        bound: &[Bound<'_>],
+    ) -> Result<Vec<Finding>> {
+        let decoded = self.code.decoded(Purpose::Launch)?;
+        if std::ptr::eq(decoded, self.decoded) || !decoded.program.has_vector_accesses() {
+            return Ok(Vec::new());
+        }
+        let optimised = Self { decoded, limits: Limits::of_simulator(&decoded.program), ..*self };
+        let launch = launch.clone().quick(true).budget(launch.budget / 16);
+        let outcome =
+            optimised.run(plan, &launch, &memory::copy_in(bound, memory::Touched::Little)?)?;
+        let findings = outcome::report(outcome, plan.clone(), self.code).findings.into_iter();
+        Ok(findings.take_while(|found| found.kind == FindingKind::Misaligned).collect())
     }
 
     fn run(

@@ -3,7 +3,7 @@
 use outsize_core::{Error, error};
 use outsize_ptx::{Kind, Outcome};
 
-use crate::kernel::code::{Code, Decoded};
+use crate::kernel::code::Code;
 use crate::kernel::{Advice, AdviceKind, Finding, FindingKind, Plan, Report};
 
 /// How much of what a kernel printed is shown with its fault.
@@ -68,20 +68,4 @@ fn advice(own: outsize_ptx::Advice, code: &Code) -> Advice {
     };
     let place = own.place.map(|place| code.place(place));
     Advice { kind, message: own.message, place, factor: own.factor, help: own.help }
-}
-
-/// A variable that is set nowhere leaves no trace in straight-line code, even unoptimised, so there
-/// the compiler's warning is the finding.
-pub(super) fn add_unset_uses(report: &mut Report, decoded: &Decoded, code: &Code) {
-    if report.findings.iter().any(|found| found.kind == FindingKind::UninitializedRead) {
-        return;
-    }
-    let findings = decoded.unset_uses.iter().map(|(file, line, message)| {
-        let help = "give it a value where it is declared".into();
-        let mut finding = Finding::new(FindingKind::UninitializedRead, message.clone(), help);
-        finding.place =
-            Some(code.place(outsize_ptx::Place { file: file.clone(), line: *line, column: 0 }));
-        finding
-    });
-    report.findings.splice(..0, findings);
 }

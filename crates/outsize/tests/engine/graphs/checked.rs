@@ -44,7 +44,7 @@ fn arguments(launch: &HostLaunch<'_>) -> Vec<Argument> {
     let buffer = |index: usize, Memory { bytes, is_fresh }: &Memory| {
         let access = if *is_fresh { Access::Out } else { Access::InOut };
         let buffer =
-            Buffer::new(format!("buffer{index}"), access, vec![bytes.len()], 1, true).unwrap();
+            Buffer::new(format!("buffer{index}"), access, vec![bytes.len()], 1, 16).unwrap();
         buffer.write(0, bytes);
         Argument::Buffer(buffer)
     };
