@@ -41,7 +41,7 @@ fn main() -> Result<()> {
         let title = format!("Product of {} elements", shape[0]);
         measure(&title, "product", Launch::new(blocks, 1024), &arguments, a.multiply(&b)?)?;
     }
-    for n in [128, 256, 512] {
+    for n in [64, 128, 256] {
         let [a, b] = random_pair(&[n, n], DType::Float32)?;
         let output = Argument::output(&[n, n], a.dtype());
         let arguments = [Argument::input(&a), Argument::input(&b), output, Argument::number(n)];

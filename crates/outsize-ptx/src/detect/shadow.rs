@@ -83,9 +83,14 @@ impl Shadow {
         self.copies.insert(at, copied);
     }
 
-    /// The stores whose values are still there and wholly unset, by offset.
-    pub fn blank_copies(&self) -> Vec<(usize, Copied)> {
-        let is_blank = |&(at, copied): &(usize, Copied)| self.is_blank(at..at + copied.bytes);
+    /// The stores whose values are still there and wholly unset, by offset. Padding never fills a
+    /// whole unit of `alignment`.
+    pub fn blank_copies(&self, alignment: usize) -> Vec<(usize, Copied)> {
+        let is_blank = |&(at, copied): &(usize, Copied)| {
+            let unit = alignment.max(copied.bytes);
+            let start = at - at % unit;
+            unit <= self.flipped.bytes() - start && self.is_blank(start..start + unit)
+        };
         let mut copies: Vec<_> =
             self.copies.iter().map(|(&at, &copied)| (at, copied)).filter(is_blank).collect();
         copies.sort_by_key(|&(at, _)| at);

@@ -93,8 +93,7 @@ fn put_steering_races_first(program: &Program, entries: &mut [&Entry]) {
 fn blank_copies(world: &World<'_>, checker: &Checker) -> Log {
     let mut log = Log::default();
     for ((index, buffer), shadow) in (0..).zip(world.globals()).zip(&checker.shadows) {
-        let copies = shadow.iter().flat_map(|shadow| shadow.blank_copies());
-        for (at, copied) in copies.filter(|(_, copied)| copied.bytes >= buffer.alignment) {
+        for (at, copied) in shadow.iter().flat_map(|shadow| shadow.blank_copies(buffer.alignment)) {
             let spot = Spot {
                 region: Region::Global(index),
                 offset: at as i64,

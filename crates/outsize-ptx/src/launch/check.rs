@@ -1,113 +1,16 @@
-//! Running a kernel for its results, and checking it.
+//! A launch under the detectors.
 
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Mutex, PoisonError};
-use std::thread;
-use std::time::Duration;
-
+use super::{DEFAULT_BUDGET, Launch, refusal, totals};
 use crate::detect::Checker;
-use crate::machine::{Ending, Shape, Tally, Worker, World};
-use crate::{Buffer, Outcome, Program, report};
+use crate::machine::{Ending, Tally, Worker, World};
+use crate::{Outcome, Program, report};
 
-/// Warp instructions that take a core a minute or two to check.
-pub const DEFAULT_BUDGET: u64 = 2_000_000_000;
-/// The shares of the budget in which one block must end, unless it is seen to be getting there.
-const BLOCK_SHARE_IN_CHECK: u64 = 32;
-const BLOCK_SHARE_IN_RUN: u64 = 4;
+/// The share of the budget in which one block must end, unless it is seen to be getting there.
+const BLOCK_SHARE: u64 = 32;
 /// The share of the budget after which the cost of the whole launch is foretold.
 const SAMPLE_SHARE: u64 = 128;
 
-/// A shape and arguments. The caller has checked them against the limits and the parameters.
-#[derive(Clone, Copy)]
-pub struct Launch<'a> {
-    /// Blocks along x, y and z.
-    pub grid: [u32; 3],
-    /// Threads along x, y and z.
-    pub block: [u32; 3],
-    /// Of dynamic shared memory.
-    pub shared_bytes: usize,
-    /// One for each parameter.
-    pub arguments: &'a [Argument],
-    /// The warp instructions that a check may take, and above the default the bytes that its
-    /// detectors may. It also sets when a loop counts as endless.
-    pub budget: u64,
-    /// Called often, on the calling thread, with the share that is done. False cancels.
-    pub watch: &'a dyn Fn(f64) -> bool,
-}
-
-/// What is passed for a parameter.
-pub enum Argument {
-    /// Its address is.
-    Buffer(Buffer),
-    /// The same as the argument at this earlier position.
-    SameAs(usize),
-    /// A number or a struct.
-    Value {
-        /// The parameter's name.
-        name: String,
-        /// Little-endian.
-        bytes: Vec<u8>,
-    },
-}
-
-fn refusal(gap: String) -> Outcome {
-    Outcome { gaps: vec![gap], ..Outcome::default() }
-}
-
-impl Launch<'_> {
-    pub(crate) fn shape(&self) -> Shape {
-        Shape { grid: self.grid, block: self.block }
-    }
-}
-
 impl Program {
-    /// Runs the blocks on all cores, until the first fault.
-    pub fn run(&self, launch: &Launch<'_>) -> Outcome {
-        let world = match World::new(self, launch, launch.shape()) {
-            Ok(world) => world,
-            Err(why) => return refusal(why),
-        };
-        let (blocks, budget) = (world.shape.blocks(), launch.budget);
-        let (next, is_over, working) =
-            (AtomicU64::new(0), AtomicBool::new(false), AtomicUsize::new(0));
-        let tallies = Mutex::new(Vec::new());
-        let work = |goes_on: &dyn Fn() -> bool| {
-            working.fetch_add(1, SeqCst);
-            let mut worker = Worker::new(&world, None, budget / BLOCK_SHARE_IN_RUN, budget);
-            let take = || {
-                Some(next.fetch_add(1, SeqCst))
-                    .filter(|&block| block < blocks && !is_over.load(SeqCst))
-            };
-            if worker.run(|_| take(), |_| goes_on() && !is_over.load(SeqCst)) != Ending::Finished {
-                is_over.store(true, SeqCst);
-            }
-            tallies.lock().unwrap_or_else(PoisonError::into_inner).push(worker.tally);
-            working.fetch_sub(1, SeqCst);
-        };
-        let is_cancelled = AtomicBool::new(false);
-        let watch = || {
-            let is_wanted = (launch.watch)(next.load(SeqCst).min(blocks) as f64 / blocks as f64);
-            is_over.fetch_or(!is_wanted, SeqCst);
-            is_cancelled.fetch_or(!is_wanted, SeqCst);
-            is_wanted
-        };
-        rayon::in_place_scope(|scope| {
-            for _ in 1..blocks.min(rayon::current_num_threads() as u64) {
-                scope.spawn(|_| work(&|| true));
-            }
-            work(&watch);
-            while working.load(SeqCst) > 0 && watch() {
-                thread::sleep(Duration::from_micros(100));
-            }
-        });
-        let tallies = tallies.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let faults = tallies.iter().flat_map(|tally| tally.log.entries.first());
-        let fault = faults.min_by_key(|entry| entry.thread.block);
-        let findings = Vec::from_iter(fault.map(|entry| report::finding(&world, entry)));
-        Outcome { findings, is_cancelled: is_cancelled.into_inner(), ..totals(&world, tallies) }
-    }
-
     /// Runs the blocks one after another under the detectors, so the report is the same each time.
     /// With `quick`, or once the rest would pass the budget, only the edge blocks are run. The
     /// buffers are left with unspecified contents.
@@ -150,27 +53,9 @@ impl Program {
     }
 }
 
-fn totals(world: &World<'_>, tallies: Vec<Tally>) -> Outcome {
-    let (mut outcome, mut printed) = (Outcome::default(), Vec::new());
-    let halt = tallies
-        .iter()
-        .filter_map(|tally| tally.halt.as_ref())
-        .min_by_key(|(.., thread)| thread.block);
-    outcome.gaps.extend(halt.map(|(why, place, thread)| report::halt(world, why, *place, *thread)));
-    for tally in tallies {
-        outcome.blocks_run += tally.blocks;
-        outcome.thread_instructions += tally.thread_instructions;
-        outcome.global_bytes += tally.global_bytes;
-        printed.extend(tally.printed);
-    }
-    printed.sort_by_key(|(block, _)| *block);
-    outcome.printed = printed.into_iter().flat_map(|(_, text)| text.into_bytes()).collect();
-    outcome
-}
-
 /// Why a check leaves blocks out.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Shortfall {
+enum Shortfall {
     Quick,
     /// The budget that all would take.
     Foreseen(u64),
@@ -204,7 +89,7 @@ impl Checked {
             (world.shape.blocks(), world.shape.edge_blocks(), launch.budget);
         let mut shortfall = (quick && (edges.len() as u64) < blocks).then_some(Shortfall::Quick);
         let checker = Checker::new(world, shortfall.is_some())?;
-        let mut worker = Worker::new(world, Some(checker), budget / BLOCK_SHARE_IN_CHECK, budget);
+        let mut worker = Worker::new(world, Some(checker), budget / BLOCK_SHARE, budget);
         let (mut upcoming, mut is_spent) = (0, false);
         let next = |worker: &mut Worker<'_>| {
             let checker = worker.checker.as_mut()?;
