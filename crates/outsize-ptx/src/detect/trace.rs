@@ -43,7 +43,9 @@ pub(crate) struct Endless {
     pub thread: Thread,
     /// Whether it looks at memory that another thread should change.
     pub is_waiting: bool,
-    /// Whether, waiting for nothing, it makes the same comparisons and loads over and over.
+    /// Whether no other thread can have told it anything.
+    pub is_alone: bool,
+    /// Whether it makes the same comparisons and loads over and over.
     pub is_repeating: bool,
     /// Whether the address of some load moves steadily one way.
     pub is_walking: bool,
@@ -110,7 +112,7 @@ impl Trace {
             .iter()
             .filter_map(|(_, samples, share)| Some(spans_left(samples)? * share))
             .reduce(f64::min);
-        let is_alone = !self.has_polled && !self.has_met && self.laps >= LEAST_LAPS;
+
         Endless {
             start: code.start,
             place: tests
@@ -120,7 +122,8 @@ impl Trace {
                 .unwrap_or(place),
             thread,
             is_waiting: self.has_polled,
-            is_repeating: is_alone
+            is_alone: !self.has_polled && !self.has_met,
+            is_repeating: self.laps >= LEAST_LAPS
                 && self.compared.values().all(|samples| repeats(&samples.values)),
             is_walking: self.compared.iter().any(|(&pc, samples)| {
                 matches!(program.code[pc as usize].op, Op::Load { .. }) && walks(&samples.values)

@@ -78,7 +78,7 @@ impl Turn<'_> {
             }
         })?;
         self.set(*result, &olds, lanes);
-        self.block.has_changed_memory |= changed != 0;
+        self.block.has_advanced |= changed != 0;
         if changed != lanes {
             self.poll();
         }
@@ -114,7 +114,7 @@ impl Turn<'_> {
             };
             changed |= Lanes::from(has_changed) << lane;
         }
-        self.block.has_changed_memory |= changed != 0;
+        self.block.has_advanced |= changed != 0;
 
         let taints = self.warp.taints.as_ref().zip(self.row_of(value));
         let unset = taints.and_then(|(taints, row)| {

@@ -26,7 +26,8 @@ pub(super) struct Commons {
     pub watch: Option<BlockWatch>,
     /// In this round.
     pub has_polled: bool,
-    pub has_changed_memory: bool,
+    /// Whether, in this round, it has changed memory or computed for long without polling.
+    pub has_advanced: bool,
 }
 
 impl Commons {
@@ -67,7 +68,7 @@ impl Block {
         tally: &mut Tally,
         mut checker: Option<&mut Checker>,
     ) -> Result<Progress, Stop> {
-        (self.commons.has_polled, self.commons.has_changed_memory) = (false, false);
+        (self.commons.has_polled, self.commons.has_advanced) = (false, false);
         for index in 0..self.warps.len() {
             let mut turn = Turn {
                 world,
@@ -78,6 +79,7 @@ impl Block {
                 strand: Strand::default(),
                 place: NOWHERE,
                 deadline: 0,
+                is_polling: false,
             };
             turn.take()?;
             self.open_barriers(world, tally, checker.as_deref_mut())?;
@@ -88,7 +90,7 @@ impl Block {
         if self.strands().all(|(_, strand)| matches!(strand.wait, Wait::Barrier(_) | Wait::Warp)) {
             return Err(self.report_stuck(world, tally));
         }
-        let is_stalled = self.commons.has_polled && !self.commons.has_changed_memory;
+        let is_stalled = self.commons.has_polled && !self.commons.has_advanced;
         Ok(if is_stalled { Progress::Stalled } else { Progress::Going })
     }
 

@@ -81,6 +81,7 @@ impl Turn<'_> {
     /// Without this, a lane that spins on a lock would starve the lane that holds it.
     fn yield_if_due(&mut self) {
         if self.tally.instructions >= self.deadline {
+            self.block.has_advanced |= !self.is_polling;
             self.strand.wait = Wait::NextTurn;
             self.renew_patience();
         }

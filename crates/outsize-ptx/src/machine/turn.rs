@@ -26,6 +26,8 @@ pub(super) struct Turn<'a> {
     pub place: PlaceId,
     /// The count of instructions at which it should yield.
     pub deadline: u64,
+    /// Whether polling has brought that forward.
+    pub is_polling: bool,
 }
 
 impl Turn<'_> {
@@ -155,13 +157,13 @@ impl Turn<'_> {
     }
 
     pub fn renew_patience(&mut self) {
-        self.deadline = self.tally.instructions + PATIENCE;
+        (self.deadline, self.is_polling) = (self.tally.instructions + PATIENCE, false);
     }
 
     /// Notes a look at memory that only another thread can change.
     pub fn poll(&mut self) {
         self.deadline = self.deadline.saturating_sub(PATIENCE / 4);
-        self.block.has_polled = true;
+        (self.is_polling, self.block.has_polled) = (true, true);
         let thread = self.thread(self.strand.lanes);
         if let Some(trace) = &mut self.tally.trace {
             trace.polled(thread);

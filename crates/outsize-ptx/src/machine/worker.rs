@@ -1,6 +1,7 @@
 //! Runs blocks on one thread of the host, and gives up on those that do not end.
 
 use std::collections::VecDeque;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::block::{Block, Progress};
 use super::{Stop, Thread, World};
@@ -50,6 +51,8 @@ pub(crate) struct Worker<'a> {
     next_look: u64,
     deadline: u64,
     extended_for: Option<u32>,
+    /// The world's count of advances, and when it was last seen to change.
+    last_advance: (u64, u64),
 }
 
 impl<'a> Worker<'a> {
@@ -69,6 +72,7 @@ impl<'a> Worker<'a> {
             next_look: 0,
             deadline: 0,
             extended_for: None,
+            last_advance: (0, 0),
         }
     }
 
@@ -95,6 +99,10 @@ impl<'a> Worker<'a> {
             let Some(mut block) = resident.pop_front() else { return Ending::Finished };
             let progress = block.round(self.world, &mut self.tally, self.checker.as_mut());
             wants_another = progress == Ok(Progress::Stalled);
+            let advances = self.world.advances.fetch_add((!wants_another).into(), Relaxed);
+            if !wants_another || advances != self.last_advance.0 {
+                self.last_advance = (advances, self.tally.instructions);
+            }
             match progress {
                 Ok(Progress::Going | Progress::Stalled) => resident.push_back(block),
                 Err(stop) if stop == Stop::Launch || self.checker.is_none() => {
@@ -126,8 +134,8 @@ impl<'a> Worker<'a> {
         self.deadline - self.allowance / 4
     }
 
-    /// A loop that only repeats itself is ended at the first look. At the deadline, one whose
-    /// counter is closing in on its bound is given the time to get there, once.
+    /// A loop that only repeats itself, alone or while all threads wait, is ended at the first look.
+    /// At the deadline, one that is getting somewhere is given the time to get there, once.
     fn is_overdue(&mut self) -> bool {
         let now = self.tally.instructions;
         if now < self.next_look {
@@ -153,7 +161,8 @@ impl<'a> Worker<'a> {
                 .map_or(now, |left| left.saturating_mul(2).saturating_add(now + self.allowance));
         }
         self.next_look = self.last_look();
-        if now < self.deadline && !endless.is_repeating {
+        let do_all_wait = now - self.last_advance.1 > self.allowance / FIRST_LOOK_SHARE / 2;
+        if now < self.deadline && !(endless.is_repeating && (endless.is_alone || do_all_wait)) {
             return false;
         }
         let (place, thread) = (endless.place, endless.thread);

@@ -1,5 +1,7 @@
 //! What all the blocks of a launch share.
 
+use std::sync::atomic::AtomicU64;
+
 use crate::memory::{Region, Words};
 use crate::{Access, Argument, Buffer, Launch, Program};
 
@@ -69,6 +71,8 @@ pub(crate) struct World<'a> {
     pub dynamic_shared_bytes: usize,
     /// The value of each of the kernel's rows of parameters.
     pub parameters: Vec<u64>,
+    /// How many rounds, of any block on any core, have done more than wait.
+    pub advances: AtomicU64,
     variables: Vec<Buffer>,
     buffers: Vec<&'a Buffer>,
 }
@@ -102,7 +106,15 @@ impl<'a> World<'a> {
         let parameters =
             values.concat().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
         let dynamic_shared_bytes = launch.shared_bytes;
-        Ok(Self { program, shape, dynamic_shared_bytes, parameters, variables, buffers })
+        Ok(Self {
+            program,
+            shape,
+            dynamic_shared_bytes,
+            parameters,
+            advances: 0.into(),
+            variables,
+            buffers,
+        })
     }
 
     /// In the order of their regions.

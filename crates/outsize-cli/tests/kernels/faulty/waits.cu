@@ -52,7 +52,7 @@ __global__ void steps_over_bound(int *out, int n)
     *out = k;
 }
 
-//@ never_unlocked --grid 1 --block 2 --budget 100000000 inout:i32[1]=zeros
+//@ never_unlocked --grid 1 --block 2 inout:i32[1]=zeros
 //= releases the lock
 __global__ void never_unlocked(int *lock)
 {

@@ -37,3 +37,14 @@ __global__ void nested_counts(int *out)
         for (int j = 0; j < 400; ++j) sum += i ^ j;
     out[threadIdx.x] = sum;
 }
+
+//@ waits_for_slow_warp --grid 1 --block 64 --budget 100000000 inout:i32[1]=zeros out:i32[1]
+__global__ void waits_for_slow_warp(int *ready, int *out)
+{
+    if (threadIdx.x == 0) while (atomicAdd(ready, 0) == 0) {}
+    if (threadIdx.x != 32) return;
+    int sum = 0;
+    for (int k = 0; k < 100000; ++k) sum ^= k * k;
+    *out = sum;
+    atomicExch(ready, 1);
+}
