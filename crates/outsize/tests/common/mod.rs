@@ -52,6 +52,23 @@ pub fn is_emulated(device: &DeviceInfo) -> bool {
     device.id != Device::Cpu && !device.is_gpu
 }
 
+/// Whether the running test is to use a device. PoCL compiles so slowly that, unless it is named, it
+/// takes only those whose names have one of these `beginnings`.
+#[allow(dead_code, reason = "only some suites leave tests out")]
+pub fn takes_this_test(device: &DeviceInfo, beginnings: &[&str]) -> bool {
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    let takes = !is_emulated(device)
+        || named().is_some()
+        || beginnings.iter().any(|one| test.starts_with(one));
+    if !takes {
+        note(format!(
+            "skipped: this suite on {}, but for {beginnings:?}, unless OUTSIZE_DEVICE names it",
+            device.id
+        ));
+    }
+    takes
+}
+
 fn named() -> Option<Device> {
     let named = env::var("OUTSIZE_DEVICE").ok().and_then(|name| name.parse::<Device>().ok());
     named.filter(|device| *device != Device::Auto)

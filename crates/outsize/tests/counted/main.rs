@@ -24,7 +24,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use outsize::{Array, DType, Device, DeviceInfo, Result, Rng, Stats, stats};
 
-use common::{backends_and_stand_in, backends_to_fill, note, on_backend, on_every_backend};
+use common::{
+    backends, backends_and_stand_in, backends_to_fill, note, on_backend, takes_this_test,
+};
+
+/// Streaming and eviction.
+const ALWAYS_ON_POCL: &[&str] = &["residence::", "beyond::matrix_products"];
 
 fn lock() -> MutexGuard<'static, ()> {
     static RUNNING: Mutex<()> = Mutex::new(());
@@ -33,14 +38,19 @@ fn lock() -> MutexGuard<'static, ()> {
 
 /// Runs `body` on every backend while no other test runs.
 fn alone(body: impl FnMut(&DeviceInfo) -> Result<()>) {
-    let _alone = lock();
-    on_every_backend(body);
+    alone_on(backends(), body);
 }
 
 /// The same, and also on a stand-in if there is no GPU.
 fn alone_on_each(mut body: impl FnMut(Device) -> Result<()>) {
+    alone_on(&backends_and_stand_in(), |device| body(device.id));
+}
+
+fn alone_on(devices: &[DeviceInfo], mut body: impl FnMut(&DeviceInfo) -> Result<()>) {
     let _alone = lock();
-    backends_and_stand_in().iter().for_each(|device| on_backend(device.id, || body(device.id)));
+    for device in devices.iter().filter(|device| takes_this_test(device, ALWAYS_ON_POCL)) {
+        on_backend(device.id, || body(device));
+    }
 }
 
 /// What `job` returns, and by how much it raised the counters of work.

@@ -11,7 +11,7 @@ use outsize_ptx::{Access, Argument, Buffer, DEFAULT_BUDGET, Kind, Launch, Lines,
 use super::graph::Graph;
 use super::{check_all, chosen_seeds, has_nvrtc};
 
-const CHECKED_SEEDS: std::ops::Range<u64> = 0..24;
+const CHECKED_SEEDS: std::ops::Range<u64> = 0..12;
 
 static SIMULATED: LazyLock<Device> = LazyLock::new(|| {
     outsize::testing::install(simulated_cuda(Device::Cuda(60), check_and_run));

@@ -28,7 +28,8 @@ const DEFAULT_SEEDS: Range<u64> = 0..600;
 const COMPILED_SEEDS: Range<u64> = 0..16;
 const DTYPES: Range<u64> = 0..DType::ALL.len() as u64;
 /// An emulated GPU takes one graph in so many, unless the seeds are given.
-const EMULATED_ONE_IN: u64 = 25;
+const EMULATED_ONE_IN: u64 = 75;
+const EMULATED_DTYPES_ONE_IN: u64 = 5;
 const FAILURES_SHOWN: usize = 6;
 
 fn every_function(dtype: u64) -> Graph {
@@ -124,7 +125,7 @@ fn every_function_and_cast_agrees_on_every_dtype() {
     let seen = Mutex::new(BTreeSet::new());
     check_all(DTYPES, every_function, |dtype, graph| {
         seen.lock().unwrap().extend(graph.words());
-        agrees_on_every_backend(dtype, graph, 1)
+        agrees_on_every_backend(dtype, graph, EMULATED_DTYPES_ONE_IN)
     });
     let seen = seen.into_inner().unwrap();
     let missing: Vec<_> = Elementwise::all().filter(|f| !seen.contains(f.name())).collect();

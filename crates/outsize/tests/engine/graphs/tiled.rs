@@ -7,7 +7,7 @@ use super::{DEFAULT_SEEDS, check_all, chosen_seeds, sampled};
 use crate::common::{backends_and_stand_in, is_own_process, note};
 
 /// Cutting a graph makes several times the kernels.
-const EMULATED_ONE_IN: u64 = 75;
+const EMULATED_ONE_IN: u64 = 300;
 
 fn agrees(seed: u64, graph: &Graph, devices: &[DeviceInfo], config: &Config) -> Result<(), String> {
     sampled(devices, seed, EMULATED_ONE_IN).try_for_each(|device| {

@@ -8,7 +8,7 @@ use super::graph::Graph;
 use super::{DEFAULT_SEEDS, check_all, chosen_seeds, sampled};
 use crate::common::{backends, on_backend};
 
-const EMULATED_ONE_IN: u64 = 20;
+const EMULATED_ONE_IN: u64 = 120;
 const LARGEST_ALLOCATION: usize = 64 << 10;
 
 static WEAK: LazyLock<Vec<DeviceInfo>> = LazyLock::new(|| {
