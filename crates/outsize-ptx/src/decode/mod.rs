@@ -29,9 +29,14 @@ impl Module {
     /// Decodes the kernel `entry`. An instruction that is not simulated is an error only if it runs.
     pub fn program(&self, entry: &str, lines: Lines<'_>) -> Result<Program> {
         let mut linker = Linker::new(self, lines);
-        let Some(&kernel) = linker.functions.get(entry).filter(|function| function.is_entry) else {
+        let Some(&kernel) =
+            linker.functions.get(entry).filter(|one| one.is_entry && one.body.is_some())
+        else {
             refuse!(0, "there is no kernel '{entry}'");
         };
+        if linker.variables.contains_key(entry) {
+            refuse!(kernel.line, "'{entry}' names both a kernel and a variable");
+        }
         linker.address(entry, kernel.line)?;
         linker.decode_all()?;
         let (places, lines) = linker.places.into_tables();

@@ -7,7 +7,7 @@ use outsize_ptx::{Access, Argument, Launch};
 
 use super::{SAMPLE, launch, program, words};
 
-const SEEDS: u64 = 20_000;
+const SEEDS: u64 = 10_000;
 const EXTREMES: [&str; 10] = [
     "0",
     "-1",

@@ -30,6 +30,12 @@ fn each_mistake_is_named_with_its_line() {
 }
 
 #[test]
+fn a_variable_cannot_have_the_kernels_name() {
+    let error = program(&(kernel("") + ".global .u32 k;")).err().unwrap();
+    assert_eq!(error.to_string(), "line 2: 'k' names both a kernel and a variable");
+}
+
+#[test]
 fn a_text_that_is_cut_inside_its_kernel_is_refused_where_it_ends() {
     let kernel = SAMPLE.find(".visible").unwrap() + 1..=SAMPLE.find("}\n.section").unwrap();
     for cut in kernel.map(|end| &SAMPLE[..end]) {

@@ -54,7 +54,6 @@ pub fn is_emulated(device: &DeviceInfo) -> bool {
 
 /// Whether the running test is to use a device. PoCL compiles so slowly that, unless it is named, it
 /// takes only those whose names have one of these `beginnings`.
-#[allow(dead_code, reason = "only some suites leave tests out")]
 pub fn takes_this_test(device: &DeviceInfo, beginnings: &[&str]) -> bool {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     let takes = !is_emulated(device)

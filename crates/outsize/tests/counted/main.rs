@@ -29,7 +29,7 @@ use common::{
 };
 
 /// Streaming and eviction.
-const ALWAYS_ON_POCL: &[&str] = &["residence::", "beyond::matrix_products"];
+const ALWAYS_ON_POCL: &[&str] = &["residence::"];
 
 fn lock() -> MutexGuard<'static, ()> {
     static RUNNING: Mutex<()> = Mutex::new(());
