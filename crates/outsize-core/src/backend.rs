@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
+use crate::routine::{Call, Task};
 use crate::user_kernel::{CudaTarget, UserKernel};
 use crate::{DType, Device, Gemm, GpuLimits, Job, Result, Stage, bail};
 
@@ -96,6 +97,21 @@ pub trait Backend: Send + Sync {
 
     /// Multiplies matrices of real or complex floats.
     fn gemm(&self, gemm: Gemm<'_>) -> Result<()>;
+
+    /// What it would need to do a task well, as in "cuda:0 lacks cuFFT". The CPU lacks nothing.
+    fn lack(&self, _: &Task) -> Option<&'static str> {
+        (self.device() != Device::Cpu).then_some("this routine")
+    }
+
+    /// The most bytes that it allocates to do a task. They never fall as the batch grows.
+    fn scratch(&self, _: &Task) -> usize {
+        0
+    }
+
+    /// Does a task that it does not [`lack`](Self::lack) the means for.
+    fn call(&self, call: Call<'_>) -> Result<()> {
+        bail!(Internal, "{} was given {:?}, which is a bug", self.device(), call.task)
+    }
 
     /// Waits for all work so far.
     fn synchronize(&self) -> Result<()>;

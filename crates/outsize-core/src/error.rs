@@ -21,6 +21,8 @@ pub enum ErrorKind {
     Value,
     /// A size or a number too large for its type.
     Overflow,
+    /// A matrix is singular or not positive definite, or its factors do not converge.
+    LinAlg,
     /// The system or a device refused memory.
     Memory,
     /// A job does not fit its budgets and the disk.

@@ -17,6 +17,7 @@ mod error;
 mod gemm;
 mod layout;
 pub mod op;
+pub mod routine;
 mod seconds;
 pub mod shape;
 pub mod stage;
