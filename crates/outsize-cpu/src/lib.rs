@@ -10,6 +10,7 @@ mod item;
 mod kernel;
 mod memory;
 mod platform;
+mod routine;
 mod simd;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ mod threads;
 use std::ops::Range;
 
 use outsize_core::counters::CPU_LAUNCHES;
+use outsize_core::routine::{Call, Task};
 use outsize_core::{
     Backend, Buffer, Device, DeviceInfo, Drain, Element, Fill, Gemm, Job, LaunchLimit, Result,
 };
@@ -99,6 +101,15 @@ impl Backend for Cpu {
     fn gemm(&self, gemm: Gemm<'_>) -> Result<()> {
         CPU_LAUNCHES.add(1);
         gemm::run(gemm, threads::worth)
+    }
+
+    fn scratch(&self, task: &Task) -> usize {
+        routine::scratch(task)
+    }
+
+    fn call(&self, call: Call<'_>) -> Result<()> {
+        CPU_LAUNCHES.add(1);
+        routine::call(call, Level::chosen()?, threads::worth)
     }
 
     fn synchronize(&self) -> Result<()> {

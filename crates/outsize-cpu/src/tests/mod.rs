@@ -6,6 +6,7 @@ mod kernels;
 mod math;
 mod products;
 mod reference;
+mod routines;
 mod stages;
 
 use outsize_core::stage::Builder;

@@ -1,0 +1,44 @@
+//! Hands each routine to the module that does it.
+
+mod compact;
+mod scatter;
+mod sort;
+mod team;
+
+use outsize_core::routine::{Call, Routine, Task};
+use outsize_core::{Result, bail};
+
+use self::sort::Sort;
+use self::team::Team;
+use crate::simd::Level;
+use crate::threads::Policy;
+
+/// The most bytes that [`call`] allocates for a task.
+pub fn scratch(task: &Task) -> usize {
+    match task.routine {
+        Routine::Sort { len, descending, positions } => {
+            Sort { len, dtype: task.dtype, descending, positions }.scratch(task.batch)
+        }
+        Routine::Compact { len, .. } => compact::scratch(len),
+        Routine::Scatter { .. } => 0,
+        Routine::Fft(_) | Routine::Factor { .. } => 0,
+    }
+}
+
+pub fn call(call: Call<'_>, level: Level, policy: Policy) -> Result<()> {
+    let (task, team) = (call.task, Team { level, policy, watch: call.watch });
+    let (inputs, mut outputs) = call.into_host()?;
+    match (&task.routine, &inputs[..], &mut outputs[..]) {
+        (&Routine::Sort { len, descending, positions }, [lines], [sorted]) => {
+            Sort { len, dtype: task.dtype, descending, positions }.run(team, lines, sorted)
+        }
+        (Routine::Compact { .. }, [mask], [kept]) => compact::positions(team, mask, kept),
+        (Routine::Compact { .. }, [mask, values], [kept]) => {
+            compact::values(team, task.dtype, mask, values, kept)
+        }
+        (&Routine::Scatter { adds, .. }, [positions, values], [table]) => {
+            scatter::run(team, task.dtype, adds, positions, values, table)
+        }
+        _ => bail!(Internal, "the CPU was given {task:?}, which is a bug"),
+    }
+}
