@@ -1,5 +1,6 @@
 //! What differs between CUDA and OpenCL, besides the dialect.
 
+use outsize_core::routine::{Call, Routine, Task};
 use outsize_core::user_kernel::{CudaTarget, UserKernel};
 use outsize_core::{Gemm, Literal, Result, bail};
 
@@ -34,6 +35,21 @@ pub(crate) trait Api: Send + Sync {
     /// Queues a product by the maker's own library, if there is one.
     fn library_gemm(&self, _: &Gemm<'_>) -> Option<Result<()>> {
         None
+    }
+
+    /// The maker's library that a transform or a factorisation needs, if it is not to be had.
+    fn library_lack(&'static self, task: &Task) -> Option<&'static str> {
+        Some(if matches!(task.routine, Routine::Fft(_)) { "cuFFT" } else { "cuSOLVER" })
+    }
+
+    /// See [`Backend::scratch`](outsize_core::Backend::scratch).
+    fn library_scratch(&'static self, _: &Task) -> usize {
+        0
+    }
+
+    /// Queues a task whose library is there. The buffers are this device's.
+    fn library_call(&'static self, call: &Call<'_>) -> Result<()> {
+        bail!(Internal, "a GPU with no library for it was given {:?}, which is a bug", call.task)
     }
 
     /// Queues the zeroing of a buffer.

@@ -6,12 +6,14 @@ mod gemm;
 mod kernels;
 mod link;
 mod queue;
+mod routine;
 mod stage;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use outsize_core::counters::{BYTES_DOWNLOADED, BYTES_UPLOADED, GPU_LAUNCHES};
+use outsize_core::routine::{Call, Task};
 use outsize_core::user_kernel::{CudaTarget, UserKernel};
 use outsize_core::{
     Backend, Buffer, Device, DeviceInfo, Drain, Fill, Gemm, GpuLimits, Job, LaunchLimit, Result,
@@ -134,6 +136,18 @@ impl Backend for Gpu {
         let outcome = by_library.unwrap_or_else(|| self.multiply(&gemm, buffers));
         self.queue.note_use(buffers);
         outcome
+    }
+
+    fn lack(&self, task: &Task) -> Option<&'static str> {
+        self.routine_lack(task)
+    }
+
+    fn scratch(&self, task: &Task) -> usize {
+        self.routine_scratch(task)
+    }
+
+    fn call(&self, call: Call<'_>) -> Result<()> {
+        self.run_routine(&call)
     }
 
     fn synchronize(&self) -> Result<()> {
