@@ -32,6 +32,8 @@ enum Rule {
     Numeric,
     /// `Promote`, but integers alone give float64.
     TrueDivide,
+    /// As SciPy's special functions: float32 stays, and other real numbers give float64.
+    Special,
     /// Operands of any dtype count as true or false.
     Truth,
 }
@@ -214,6 +216,9 @@ impl Op {
         match self.row().rule {
             Rule::Truth => return Ok(DType::Bool),
             Rule::TrueDivide if !common.is_inexact() => return Ok(DType::Float64),
+            Rule::Special if common != DType::Float32 && common.kind() != Kind::Complex => {
+                return Ok(DType::Float64);
+            }
             Rule::Numeric if common.kind() == Kind::Bool => bail!(
                 Type,
                 "{} does not take bool; use a logical function, or astype to an integer",

@@ -32,6 +32,12 @@ pub fn floor_divide<'a>(a: Term<'a>, b: Term<'a>) -> Term<'a> {
     whole.copysign(plain).unless(b.equals(0.0), plain)
 }
 
+/// The exponential is never over 1, so it cannot overflow.
+pub fn expit(x: Term<'_>) -> Term<'_> {
+    let small = (-x.abs()).exp();
+    x.constant(1.0).unless(x.below(0.0), small) / (small + 1.0)
+}
+
 pub fn logaddexp<'a>(a: Term<'a>, b: Term<'a>) -> Term<'a> {
     // Equal infinities have no difference.
     (a.max(b) + (-(a - b).abs()).exp().log1p()).unless(a.equals(b), a + LN_2)

@@ -101,9 +101,15 @@ macro_rules! op_table {
             float: a == b => "a == b",
             complex: a == b => "a.re == b.re && a.im == b.im",
         };
+        /// The error function.
+        Erf erf(a) -> Same, Special, cost 24 { float: Libm::<T>::erf(a) => "erf(a)" };
+        /// `1 - erf(x)`, accurate for large `x`.
+        Erfc erfc(a) -> Same, Special, cost 48 { float: Libm::<T>::erfc(a) => "erfc(a)" };
         /// e to this power.
         Exp exp(a) -> Same, Promote, cost 12
             { float: a.exp() => "exp(a)" } [complex: complex::exp];
+        /// The logistic function, `1 / (1 + exp(-x))`, accurate in both tails.
+        Expit expit(a) -> Same, Special, cost 20 {} [float: real::expit];
         /// `exp(x) - 1`, accurate near 0.
         Expm1 expm1(a) -> Same, Promote, cost 16
             { float: a.exp_m1() => "expm1(a)" } [complex: complex::expm1];
@@ -124,6 +130,11 @@ macro_rules! op_table {
             unsigned: a.checked_rem(b).unwrap_or(0) => "b ? a % b : 0",
             signed: a.checked_rem(b).unwrap_or(0) => "b == 0 || b == -1 ? 0 : a % b",
             float: a % b => "fmod(a, b)",
+        };
+        /// The logarithm of the gamma function's magnitude. Infinities are kept, as in SciPy.
+        GammaLn gammaln(a) -> Same, Special, cost 96 {
+            float: if a.is_infinite() { a } else { Libm::<T>::lgamma(a) }
+                => "isinf(a) ? a : lgamma(a)",
         };
         /// Whether the first is greater.
         Greater greater(a, b) -> Bool, Compare, cost 1

@@ -40,7 +40,7 @@ fn domain(op: Op, dtype: DType) -> Option<Domain> {
     let (least, most) = match op {
         Op::Sinh | Op::Cosh => (0.0, by_precision(88.0, 709.0)),
         Op::Asinh | Op::Acosh => (tiny, by_precision(1e19, 1e154)),
-        Op::Log1p | Op::Tan => (tiny, by_precision(1e37, 1e306)),
+        Op::Erf | Op::Log1p | Op::Tan => (tiny, by_precision(1e37, 1e306)),
         Op::Hypot | Op::Atan2 => (by_precision(1e-18, 1e-150), by_precision(1e18, 1e150)),
         _ => return None,
     };
@@ -160,6 +160,8 @@ fn vector_form(op: Op, dtype: DType) -> Option<Vectors> {
         Atanh => u10::atanh(a),
         Cos => u10::cos_deterministic(a),
         Cosh => u10::cosh(a),
+        Erf => u10::erf(a),
+        Erfc => u15::erfc(a),
         Exp => u10::exp(a),
         Expm1 => u10::expm1(a),
         Hypot => u05::hypot(a, b),

@@ -7,7 +7,7 @@ use crate::kernel;
 
 type Oracle = fn(f64, f64) -> f64;
 
-pub const FUNCTIONS: [(Op, Oracle); 20] = [
+pub const FUNCTIONS: [(Op, Oracle); 22] = [
     (Op::Acos, |a, _| pxfm::f_acos(a)),
     (Op::Acosh, |a, _| pxfm::f_acosh(a)),
     (Op::Asin, |a, _| pxfm::f_asin(a)),
@@ -17,6 +17,8 @@ pub const FUNCTIONS: [(Op, Oracle); 20] = [
     (Op::Atanh, |a, _| pxfm::f_atanh(a)),
     (Op::Cos, |a, _| pxfm::f_cos(a)),
     (Op::Cosh, |a, _| pxfm::f_cosh(a)),
+    (Op::Erf, |a, _| pxfm::f_erf(a)),
+    (Op::Erfc, |a, _| pxfm::f_erfc(a)),
     (Op::Exp, |a, _| pxfm::f_exp(a)),
     (Op::Expm1, |a, _| pxfm::f_expm1(a)),
     (Op::Hypot, pxfm::f_hypot),

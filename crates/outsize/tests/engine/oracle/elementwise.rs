@@ -25,6 +25,7 @@ pub fn operand_dtype(name: &str, a: DType, b: DType) -> Option<DType> {
     Some(match (common.kind(), name) {
         _ if name.starts_with("logical") => DType::Bool,
         (Kind::Complex, _) => on_complex(name).and(Some(common))?,
+        (_, "erf" | "erfc" | "expit" | "gammaln") if common != DType::Float32 => DType::Float64,
         (Kind::Float, _) => on_reals(name).and(Some(common))?,
         (_, "divide") => DType::Float64,
         _ if on_integers(name).is_none() => promote(inexact(a), inexact(b)),
@@ -162,6 +163,7 @@ impl Function<'_> {
                 let reach = 2.0 * (a.error() + b.error() * quotient.abs()) / y.re.abs();
                 !holds_zero(b) && (quotient - quotient.round()).abs() > reach
             }
+            "gammaln" => error == 0.0 || x.re > 4.0 * error,
             "sin" | "cos" => error < 0.01,
             "tan" => error < x.re.cos().abs() / 16.0,
             _ => true,
@@ -206,6 +208,10 @@ impl Function<'_> {
             (Accuracy::Exact, _) => 0.0,
             // Its two terms may cancel.
             _ if self.name == "logaddexp" => REAL_ERROR * epsilon * (finite_size(z) + 2.0),
+            // So may those of the reflection formula, of which this is the larger.
+            _ if self.name == "gammaln" => {
+                REAL_ERROR * epsilon * (finite_size(z) + libm::lgamma(4.0 - x.re.min(0.0)))
+            }
             (_, false) => REAL_ERROR * (epsilon * finite_size(z) + tiny),
             (Accuracy::Close, true) => REAL_ERROR * (epsilon * z.norm() + tiny),
             (Accuracy::Curved, true) => {
