@@ -1,6 +1,6 @@
 //! `--explain`, `devices --test` and `bench`.
 
-use std::fs;
+use std::{env, fs};
 
 use serde_json::{Value, json};
 
@@ -80,27 +80,22 @@ fn the_named_device_is_tested() {
 fn bench_reports_and_draws_every_device() {
     let folder = tempfile::tempdir().unwrap();
     let plot = folder.path().join("rates.svg");
-    let mut bench = outsize(&[
-        "bench",
-        "--elements",
-        "1.024e3",
-        "--json",
-        "--device-memory",
-        "16MiB",
-        "--plot",
-    ]);
-    let output = bench
-        .arg(&plot)
-        .env("OUTSIZE_CACHE_DIR", folder.path())
-        .env_remove("OUTSIZE_DEVICE")
-        .output();
-    let reports: Vec<Value> = serde_json::from_str(&printed(output.unwrap())).unwrap();
-    let devices: Vec<Value> =
-        serde_json::from_str(&printed(on_cpu(&["devices", "--json"]))).unwrap();
+    // One copy for both commands, since a driver that another test loads may alter this process's.
+    let environment: Vec<_> = env::vars_os().filter(|(name, _)| name != "OUTSIZE_DEVICE").collect();
+    let list = |arguments: &[&str]| -> Vec<Value> {
+        let mut command = outsize(arguments);
+        command.env_clear().envs(environment.clone()).env("OUTSIZE_CACHE_DIR", folder.path());
+        serde_json::from_str(&printed(command.arg("--json").output().unwrap())).unwrap()
+    };
+    let devices = list(&["devices"]);
+    let path = plot.to_str().unwrap();
+    let reports =
+        list(&["bench", "--elements", "1.024e3", "--device-memory", "16MiB", "--plot", path]);
 
     let svg = fs::read_to_string(&plot).unwrap();
     let usable: Vec<_> = devices.iter().filter(|device| device["problem"].is_null()).collect();
-    assert_eq!(reports.len(), usable.len());
+    let measured: Vec<_> = reports.iter().map(|report| &report["id"]).collect();
+    assert_eq!(measured.len(), usable.len(), "{measured:?} of {devices:#?}");
     for (report, device) in reports.iter().zip(usable) {
         let id = device["id"].as_str().unwrap();
         assert!(report["id"] == id && svg.contains(&format!("{id} peak")), "{id}");

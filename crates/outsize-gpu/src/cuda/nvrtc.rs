@@ -181,7 +181,11 @@ impl Nvrtc {
         let file = Strings::new([&job.text, &job.name])?;
         let header_names = Strings::new(job.headers.iter().map(|(name, _)| name))?;
         let header_texts = Strings::new(job.headers.iter().map(|(_, text)| text))?;
-        let (options, expressions) = (Strings::new(&job.options)?, Strings::new(&job.expressions)?);
+        // From 12.9 on it has a cache, for which it starts the driver. A check must not, and we
+        // have a cache of our own.
+        let no_cache = (self.version >= (12, 9)).then(|| "--no-cache".to_owned());
+        let options = Strings::new(job.options.iter().chain(&no_cache))?;
+        let expressions = Strings::new(&job.expressions)?;
         let (mut program, mut outcome) = (ptr::null_mut(), Outcome::default());
 
         // SAFETY: the strings outlive the calls, each getter is given the size that it asked for,

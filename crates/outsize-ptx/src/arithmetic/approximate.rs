@@ -1,7 +1,7 @@
 //! The instructions that a GPU answers from tables. Here they are computed in `f64` and rounded.
 
 use super::float::Mode;
-use super::format::{Format, power_of_two};
+use super::format::{Format, Rounding, power_of_two};
 use super::lanes::{active_floats, active_lanes};
 use super::syntax::Opcode;
 use super::{Family, Form, double};
@@ -9,7 +9,7 @@ use super::{Family, Form, double};
 pub const FAMILIES: &[Family] = &[
     ("rcp|sqrt|rsqrt|sin|cos|lg2|ex2 approx ftz? f32", elementary),
     ("tanh approx f32|HALF|BFLOAT", elementary),
-    ("ex2 approx HALF", elementary),
+    ("ex2 approx HALF", half_power),
     ("ex2 approx ftz BFLOAT", elementary),
     ("div approx|full ftz? f32", divide),
     ("rcp|rsqrt approx ftz f64", upper_word),
@@ -42,6 +42,15 @@ fn elementary(opcode: &Opcode) -> Form {
         },
     );
     Form::uniform(of, 1, compute)
+}
+
+/// A GPU truncates, which among subnormals is further from the nearest than the ISA's bound.
+fn half_power(opcode: &Opcode) -> Form {
+    let compute = active_floats(opcode.of(), |format, [a, ..]| match format.widen(a) {
+        16.0.. => format.infinity(),
+        exponent => format.round(libm::exp2(exponent), Rounding::TowardZero, false),
+    });
+    Form::uniform(opcode.of(), 1, compute)
 }
 
 /// `div.approx` multiplies by a reciprocal, which is zero where it would be subnormal.
@@ -86,7 +95,6 @@ mod tests {
     fn results_are_the_nearest() {
         check(&[
             ("ex2.approx.f32", &[single(0.5)], single(SQRT_2)),
-            ("ex2.approx.f16x2", &[0x3800_cc00], 0x3da8_0100),
             ("lg2.approx.f32", &[single(10.0)], single(LOG2_10)),
             ("sqrt.approx.f32", &[single(2.0)], single(SQRT_2)),
             ("rsqrt.approx.f32", &[single(2.0)], single(FRAC_1_SQRT_2)),
@@ -94,6 +102,17 @@ mod tests {
             ("sin.approx.f32", &[single(1.0)], single(0.841_470_96)),
             ("cos.approx.f32", &[single(1.0)], single(0.540_302_3)),
             ("tanh.approx.f32", &[single(1.0)], single(0.761_594_2)),
+        ]);
+    }
+
+    #[test]
+    fn powers_in_half_precision_are_truncated_as_on_an_h100() {
+        check(&[
+            ("ex2.approx.f16", &[0xcbeb], 0x011e),
+            ("ex2.approx.f16", &[0x4c00], 0x7c00),
+            ("ex2.approx.f16x2", &[0xce01_c63f], 0x0000_22be),
+            ("ex2.approx.f16x2", &[0xcd1c_324c], 0x000b_3c95),
+            ("ex2.approx.f16x2", &[0xbba5_cc95], 0x3820_0032),
         ]);
     }
 

@@ -33,7 +33,7 @@ pub const UPDATES: &[(&str, Update)] = &[
     ("add f16x2", |old, b, _| both_halves(|pair| add(Format::F16, pair))([old, b, 0, 0])),
     ("add bf16x2", |old, b, _| both_halves(|pair| add(Format::BF16, pair))([old, b, 0, 0])),
     ("add f32", |old, b, _| add(Format::F32, [old, b, 0, 0])),
-    ("add f64", |old, b, _| double::nearest(|a, b, _| a + b)([old, b, 0, 0])),
+    ("add f64", |old, b, _| double::nearest(|a, b, _| a + b)([b, old, 0, 0])),
 ];
 
 fn add(format: Format, operands: [u64; 4]) -> u64 {
@@ -47,8 +47,10 @@ fn add_flushing(old: u64, b: u64, _: u64) -> u64 {
 /// The update for an operation such as `add` or `cas`. As in a row, the upper bits of its
 /// arguments and of its result may hold anything.
 pub(crate) fn atomic(operation: &str, of: Type, is_global: bool) -> Option<Update> {
-    if is_global && operation == "add" && of == Type::float(Format::F32) {
-        return Some(add_flushing);
+    match (operation, is_global) {
+        ("add", true) if of == Type::float(Format::F32) => return Some(add_flushing),
+        ("add", true) if of == Type::float(Format::F64) => return Some(double::add_in_memory),
+        _ => {}
     }
     let opcode = Opcode { name: operation, modifiers: Vec::new(), types: vec![of] };
     UPDATES.iter().find(|(syntax, _)| opcode.matches(syntax)).map(|&(_, update)| update)
@@ -91,6 +93,15 @@ mod tests {
         assert_eq!(
             [true, false].map(|is_global| update("add", "f32", is_global, [1, 2, 0])),
             [0, 3]
+        );
+    }
+
+    #[test]
+    fn only_shared_memory_quiets_a_nan() {
+        let signalling = 0x7ff0_0000_0000_0001;
+        assert_eq!(
+            [true, false].map(|is_global| update("add", "f64", is_global, [signalling, 1, 0])),
+            [signalling, 0x7ff8_0000_0000_0001]
         );
     }
 }

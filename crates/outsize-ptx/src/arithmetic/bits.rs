@@ -48,6 +48,9 @@ fn find_nth(opcode: &Opcode) -> Form {
         let mut ones = (0..32).filter(|at| mask >> at & 1 == 1);
         let skipped = offset.unsigned_abs().saturating_sub(1) as usize;
         let found = match offset {
+            // The code that ptxas makes negates the offset, which overflows.
+            i32::MIN => Some(0),
+            _ if base > 31 => None,
             0 => ones.find(|&at| at == base),
             1.. => ones.filter(|&at| at >= base).nth(skipped),
             _ => ones.rev().filter(|&at| at <= base).nth(skipped),
@@ -152,6 +155,8 @@ mod tests {
             ("fns.b32", &[0xaaaa_aaaa, 2, minus(1)], 1),
             ("fns.b32", &[0xaaaa_aaaa, 2, minus(2)], 0xffff_ffff),
             ("fns.b32", &[0xaaaa_aaaa, 2, 0], 0xffff_ffff),
+            ("fns.b32", &[0xaaaa_aaaa, 32, minus(1)], 0xffff_ffff),
+            ("fns.b32", &[8, 0, 0x8000_0000], 0),
             ("brev.b32", &[0b1101], 0xb000_0000),
         ]);
     }

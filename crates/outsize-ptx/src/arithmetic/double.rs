@@ -10,12 +10,19 @@ use super::lanes::Scalar;
 /// What an invalid operation gives, such as 0 / 0.
 const INVALID: u64 = 0xfff8_0000_0000_0000;
 
-/// The bits of `result`, where a NaN is the first one among the operands. Hosts differ in this.
+/// The bits of `result`, where a NaN is the first one among the candidates, with `quiet` set in it.
+/// Hosts differ in this.
+#[inline(always)]
+fn or_first_nan(result: f64, [a, b, c]: [u64; 3], quiet: u64) -> u64 {
+    let either = |first: u64, second| if f64::from_bits(first).is_nan() { first } else { second };
+    let nan = either(a, either(b, either(c, INVALID))) | quiet;
+    if result.is_nan() { nan } else { result.to_bits() }
+}
+
+/// Of several NaNs, a GPU keeps the second operand's, or else the third's.
 #[inline(always)]
 fn with_payload(result: f64, [a, b, c, _]: [u64; 4]) -> u64 {
-    let either = |first: u64, second| if f64::from_bits(first).is_nan() { first } else { second };
-    let nan = either(a, either(b, either(c, INVALID))) | Format::F64.quiet();
-    if result.is_nan() { nan } else { result.to_bits() }
+    or_first_nan(result, [b, c, a], Format::F64.quiet())
 }
 
 pub fn nearest(
@@ -26,6 +33,17 @@ pub fn nearest(
         let [a, b, c, _] = operands.map(f64::from_bits);
         with_payload(function(a, b, c), operands)
     }
+}
+
+/// Division is a routine on a GPU and not an instruction, and prefers the dividend's NaN.
+#[inline(always)]
+pub fn divide([a, b, ..]: [u64; 4]) -> u64 {
+    with_payload(f64::from_bits(a) / f64::from_bits(b), [b, a, 0, 0])
+}
+
+/// Global memory has an adder of its own, which leaves a signalling NaN as it is.
+pub fn add_in_memory(old: u64, b: u64, _: u64) -> u64 {
+    or_first_nan(f64::from_bits(old) + f64::from_bits(b), [b, old, 0], 0)
 }
 
 fn soft_rounding(rounding: Rounding) -> Round {
@@ -46,6 +64,7 @@ pub fn directed(operation: Operation, rounding: Rounding, operands: [u64; 4]) ->
         Operation::Subtract => a.sub_r(b, round),
         Operation::Multiply => a.mul_r(b, round),
         Operation::MultiplyAdd => a.mul_add_r(b, c, round),
+        Operation::Divide if a.is_nan() => return divide(operands),
         Operation::Divide => a.div_r(b, round),
         Operation::Reciprocal => soft(Format::F64.one()).div_r(a, round),
         Operation::SquareRoot => {
@@ -108,6 +127,21 @@ mod tests {
             ("fma.rz.f64", &[0, 0, 0xfff8_0000_0000_0005], 0xfff8_0000_0000_0005),
             ("div.rn.f64", &[0, 0], 0xfff8_0000_0000_0000),
             ("sqrt.rp.f64", &[double(-1.0)], 0xfff8_0000_0000_0000),
+        ]);
+    }
+
+    #[test]
+    fn one_of_several_nans_is_chosen_as_on_an_h100() {
+        let (first, second) = (0x7ff8_0000_0000_0002, 0xfff0_0000_0000_0001);
+        let quieted = 0xfff8_0000_0000_0001;
+        check(&[
+            ("sub.f64", &[first, second], quieted),
+            ("mul.rz.f64", &[first, second], quieted),
+            ("fma.rn.f64", &[first, second, 0], quieted),
+            ("fma.rn.f64", &[first, 0, second], quieted),
+            ("fma.rz.f64", &[0, first, second], first),
+            ("div.rn.f64", &[first, second], first),
+            ("div.rz.f64", &[first, second], first),
         ]);
     }
 }

@@ -136,6 +136,8 @@ fn arithmetic(opcode: &Opcode) -> Form {
     let mode = Mode::of(opcode);
     let compute = if mode == Mode::plain(Format::F32) {
         native!(single, operation)
+    } else if mode == Mode::plain(Format::F64) && operation == Operation::Divide {
+        every_lane(double::divide)
     } else if mode == Mode::plain(Format::F64) {
         native!(double::nearest, operation)
     } else if mode.format == Format::F64 {

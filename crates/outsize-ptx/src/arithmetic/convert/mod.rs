@@ -145,13 +145,12 @@ impl Conversion {
         }
     }
 
-    /// A payload survives only between `f64` and `f32`.
+    /// A payload survives only to and from `f64`.
     fn nan(self, bits: u64) -> u64 {
         let (from, to) = (self.from.format, self.to.format);
         match (from, to) {
-            (Format::F64, Format::F32 | Format::F64) => to.nan_from(from, bits),
-            (Format::F32, Format::F64) if !self.from.flushes => to.nan_from(from, bits),
-            (_, Format::F64) => to.nan_from(Format::F32, Format::F32.canonical_nan()),
+            (_, Format::F64) if self.from.flushes => to.nan_from(from, from.canonical_nan()),
+            (Format::F64, _) | (_, Format::F64) => to.nan_from(from, bits),
             _ => to.canonical_nan(),
         }
     }
@@ -160,7 +159,9 @@ impl Conversion {
 fn between_floats(opcode: &Opcode) -> Form {
     let ((to, from), conversion) = (types(opcode), Conversion::of(opcode));
     let compute = match (to.format, from.format, &opcode.modifiers[..]) {
-        (.., []) if to == from => every_lane(move |[a, ..]: [u64; 4]| a & to.mask()),
+        (.., []) if to == from && to.bits > 16 => {
+            every_lane(move |[a, ..]: [u64; 4]| a & to.mask())
+        }
         (Format::F64, Format::F32, []) => every_lane(|[a, ..]: [u64; 4]| {
             let value = Format::F32.widen(a);
             if value.is_nan() { Format::F64.nan_from(Format::F32, a) } else { value.to_bits() }
@@ -179,7 +180,9 @@ fn between_floats(opcode: &Opcode) -> Form {
             if value.is_nan() { Format::F16.canonical_nan() } else { value.to_bits().into() }
         }),
         // A shift, so even a NaN keeps its bits.
-        (Format::F32, Format::BF16, []) => every_lane(|[a, ..]: [u64; 4]| (a & 0xffff) << 16),
+        (Format::F32, Format::BF16, _) if !opcode.has("ftz") => {
+            every_lane(|[a, ..]: [u64; 4]| (a & 0xffff) << 16)
+        }
         _ => active_lanes(move |[a, ..]: [u64; 4]| conversion.apply(a)),
     };
     Form::new(to, &[from], compute)

@@ -90,6 +90,20 @@ fn payloads_survive_only_to_and_from_f64() {
 }
 
 #[test]
+fn narrow_nans_are_those_of_an_h100() {
+    check(&[
+        ("cvt.f16.f16", &[0xfe02], 0x7fff),
+        ("cvt.bf16.bf16", &[0x7f81], 0x7fff),
+        ("cvt.f64.f16", &[0xfc01], 0xfff8_0400_0000_0000),
+        ("cvt.rm.f64.bf16", &[0x7fc2], 0x7ff8_4000_0000_0000),
+        ("cvt.rz.f16.f64", &[0xfff0_0000_0000_0001], 0xfe00),
+        ("cvt.rn.bf16.f64", &[0x7ff8_0000_0000_0002], 0x7fc0),
+        ("cvt.rp.f32.bf16", &[0xff81], 0xff81_0000),
+        ("cvt.rp.ftz.f32.bf16", &[0xff81], 0x7fff_ffff),
+    ]);
+}
+
+#[test]
 fn modifiers() {
     check(&[
         ("cvt.rpi.s32.f32", &[1], 1),

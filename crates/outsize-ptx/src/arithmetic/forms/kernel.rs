@@ -42,11 +42,12 @@ fn register(of: Type, number: usize) -> String {
 pub fn module(subjects: &[Subject]) -> String {
     let mut lines = Vec::new();
     for (number, of) in subjects[0].inputs().into_iter().enumerate() {
-        let operand = register(of, number);
-        lines.push(format!("ld.global.u64 %word, [%input+{}]", 8 * number));
+        let (operand, address) = (register(of, number), format!("[%input+{}]", 8 * number));
+        // Not a word that is then narrowed: given that, ptxas 13 takes the upper element for
+        // `atom.shared.add.noftz.f16x2` from the half that was cut off.
         lines.push(match of.bits {
-            1 => format!("setp.ne.u64 {operand}, %word, 0"),
-            bits => format!("cvt.u{bits}.u64 {operand}, %word"),
+            1 => format!("ld.global.u64 %word, {address};\nsetp.ne.u64 {operand}, %word, 0"),
+            bits => format!("ld.global.b{bits} {operand}, {address}"),
         });
     }
     for subject in subjects {

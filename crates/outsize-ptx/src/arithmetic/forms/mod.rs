@@ -78,6 +78,12 @@ impl Subject {
         inputs
     }
 
+    /// Forms that carry are kept apart: in a kernel that turns a carry into a predicate, ptxas 13
+    /// makes `set` of integers give the integer 1 where the ISA says 1.0.
+    fn can_share_kernel(&self, other: &Self) -> bool {
+        self.form.writes_carry == other.form.writes_carry && self.inputs() == other.inputs()
+    }
+
     fn outputs(&self) -> impl Iterator<Item = (Type, &Compute)> {
         let Form { result, compute, second, .. } = &self.form;
         let other = if let Usage::Atomic(_) = self.usage { *result } else { Type::PREDICATE };
@@ -96,18 +102,17 @@ pub fn batches() -> Vec<Batch> {
     let updates = UPDATES.iter().flat_map(|(syntax, _)| expand(syntax));
     let atomics =
         updates.flat_map(|text| ["global", "shared"].map(|at| Subject::atomic(&text, at)));
-    let mut batches = Vec::<(Vec<Type>, Batch)>::new();
+    let mut batches = Vec::<Batch>::new();
     for subject in opcodes().flat_map(|opcode| Subject::arithmetic(&opcode)).chain(atomics) {
-        let inputs = subject.inputs();
-        match batches.iter_mut().rfind(|(shared, _)| *shared == inputs) {
-            Some((_, batch)) if batch.subjects.len() < MOST_FORMS => batch.subjects.push(subject),
+        match batches.iter_mut().rfind(|batch| batch.subjects[0].can_share_kernel(&subject)) {
+            Some(batch) if batch.subjects.len() < MOST_FORMS => batch.subjects.push(subject),
             _ => {
-                let cases = cases::of(&inputs);
-                batches.push((inputs, Batch { subjects: vec![subject], cases }));
+                let cases = cases::of(&subject.inputs());
+                batches.push(Batch { subjects: vec![subject], cases });
             }
         }
     }
-    batches.into_iter().map(|(_, batch)| batch).collect()
+    batches
 }
 
 impl Batch {

@@ -44,7 +44,7 @@ fn is_unspecified(opcode: &Opcode, [a, b, c, d]: Case) -> bool {
         "div" | "rem" => b == 0 || of.rank(a) == 0 && of.value(b) == -1,
         "bfe" => b.max(c) > 255,
         "bfi" => c.max(d) > 255,
-        "fns" => b > 31 || c as i32 == i32::MIN,
+        "fns" => b > 31,
         _ => false,
     }
 }
