@@ -11,7 +11,7 @@ use outsize_core::{Gemm, GpuLimits, Result, Stage};
 use super::{Api, Function};
 use crate::cache::Cache;
 use crate::codegen::{self, Dialect, Parameter, Source};
-use crate::plan::{BlockLimits, Form, GemmForm};
+use crate::plan::{BlockLimits, Form, GemmForm, Pass, PassForm};
 
 const CACHE: Cache = Cache::named("kernels-v1");
 
@@ -27,6 +27,7 @@ pub(super) struct Kernel {
 enum Key {
     Stage(Program, Form),
     Gemm(GemmForm),
+    Pass(PassForm),
 }
 
 /// The kernels of one GPU.
@@ -61,6 +62,21 @@ impl Kernels {
             let form = GemmForm::new(gemm.dtype, [gemm.m, gemm.n], orders, block);
             (Key::Gemm(form), form)
         })
+    }
+
+    pub fn for_pass(&self, pass: Pass) -> Result<(PassForm, Arc<Kernel>)> {
+        self.fitted(|block| {
+            let form = PassForm::new(pass, self.block, block.threads);
+            (Key::Pass(form), form)
+        })
+    }
+
+    pub fn tile(&self, pass: Pass) -> usize {
+        pass.tile(self.block)
+    }
+
+    pub fn digit_bits(&self) -> usize {
+        self.dialect.digit_bits()
     }
 
     pub fn is_compiled(&self, stage: &Stage) -> bool {
@@ -109,6 +125,9 @@ impl Kernels {
             }
             Key::Gemm(form) => {
                 Source { text: codegen::gemm(form, self.dialect), ..Source::default() }
+            }
+            Key::Pass(form) => {
+                Source { text: codegen::pass(form, self.dialect), ..Source::default() }
             }
         }
     }

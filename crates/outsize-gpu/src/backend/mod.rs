@@ -2,11 +2,16 @@
 
 mod api;
 mod arguments;
+mod compact;
 mod gemm;
 mod kernels;
 mod link;
+mod pass;
 mod queue;
+mod radix;
 mod routine;
+mod scatter;
+mod sort;
 mod stage;
 
 use std::ops::Range;

@@ -5,6 +5,7 @@ mod gemm;
 mod library;
 mod nest;
 mod parameter;
+mod pass;
 mod scan;
 mod sweep;
 mod tiled;
@@ -17,6 +18,7 @@ pub(crate) use folds::MAX_STATE_BYTES;
 pub(crate) use gemm::gemm;
 use library::Library;
 pub(crate) use parameter::{Parameter, Quantity};
+pub(crate) use pass::pass;
 
 /// The name of every generated kernel.
 pub(crate) const ENTRY: &std::ffi::CStr = c"stage";
@@ -29,6 +31,17 @@ pub(crate) const OVERFLOW_SLOT_BYTES: usize = 16;
 pub(crate) enum Dialect {
     Cuda,
     OpenCl,
+}
+
+impl Dialect {
+    /// What one pass of a radix sort settles. Each warp has a counter for every value of a digit,
+    /// and in OpenCL a warp is one thread.
+    pub fn digit_bits(self) -> usize {
+        match self {
+            Self::Cuda => 8,
+            Self::OpenCl => 4,
+        }
+    }
 }
 
 /// A kernel's text, and what to pass it.

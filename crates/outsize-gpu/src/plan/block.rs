@@ -23,4 +23,9 @@ impl BlockLimits {
         let threads = 1 << threads.min(shared_bytes / SCANNED_BYTES).clamp(1, MOST_THREADS).ilog2();
         Self { threads, shared_bytes: shared_bytes.saturating_sub(threads * FOLDED_BYTES) }
     }
+
+    /// For a kernel that has no reductions.
+    pub fn all_shared_bytes(self) -> usize {
+        self.shared_bytes + self.threads * FOLDED_BYTES
+    }
 }

@@ -10,6 +10,7 @@ mod divisor;
 mod form;
 mod gemm;
 mod launch;
+mod pass;
 
 pub(crate) use block::BlockLimits;
 pub(crate) use counters::{Counters, SharedCounters};
@@ -17,3 +18,4 @@ pub(crate) use divisor::Divisor;
 pub(crate) use form::{Form, Step, Tiles};
 pub(crate) use gemm::{DEPTH, GemmForm};
 pub(crate) use launch::{Launch, launches};
+pub(crate) use pass::{Cargo, Chunks, Order, Pass, PassForm};

@@ -41,10 +41,13 @@ typedef uint4 bytes16;
 #define BLOCKS gridDim.x
 #define WARP 32
 #define BARRIER __syncthreads()
+#define WARP_BARRIER __syncwarp()
+#define BALLOT(truth) __ballot_sync(0xffffffffu, truth)
 #define SHUFFLE_XOR(word, distance) __shfl_xor_sync(0xffffffffu, word, distance)
 #define ATOMIC_ADD_32 atomicAdd
 #define ATOMIC_ADD_64 atomicAdd
 
+#define POPCOUNT __popc
 #define MUL_HIGH_32 __umulhi
 #define MUL_HIGH_64 __umul64hi
 #define ROUGH_RECIPROCAL_float32(x) __fdividef(1.0f, x)

@@ -50,6 +50,8 @@ typedef uint4 bytes16;
 /* No two threads are known to run in lockstep. */
 #define WARP 1
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+#define WARP_BARRIER
+#define BALLOT(truth) ((uint32)((truth) != 0))
 #define SHUFFLE_XOR(word, distance) (word)
 #define ATOMIC_ADD_32 atomic_add
 
@@ -66,6 +68,7 @@ FUNCTION void ATOMIC_ADD_64(__global uint64* counter, uint64 more) {
 }
 #endif
 
+#define POPCOUNT popcount
 #define MUL_HIGH_32 mul_hi
 #define MUL_HIGH_64 mul_hi
 #define ROUGH_RECIPROCAL_float32(x) (1.0f / (x))
