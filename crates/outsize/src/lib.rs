@@ -21,13 +21,16 @@ mod array;
 mod config;
 mod devices;
 mod explain;
+pub mod fft;
 mod file;
 mod fuse;
 mod graph;
 mod health;
 pub mod kernel;
+pub mod linalg;
 mod operand;
 mod ops;
+mod parts;
 mod place;
 mod print;
 mod profile;
@@ -50,7 +53,9 @@ pub use health::{HealthCheck, test_device};
 #[doc(no_inline)]
 pub use kernel::Kernel;
 pub use operand::{Operand, Scalar};
-pub use ops::{Axes, Elementwise, Index, Rng, Running};
+pub use ops::{
+    Axes, Elementwise, Index, Interpolation, Order, PairedAxes, Rng, Running, Side, Unique,
+};
 pub use outsize_core::{
     Complex, DType, Device, DeviceInfo, Element, Error, ErrorKind, GpuLimits, Kind, Result, f16,
 };

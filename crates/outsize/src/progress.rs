@@ -92,6 +92,23 @@ impl fmt::Debug for Callback {
 
 thread_local! {
     static IS_IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
+    static WHOLE: Cell<Option<Whole>> = const { Cell::new(None) };
+}
+
+/// A job whose parts are requests of their own. They report its progress, and not theirs.
+#[derive(Clone, Copy)]
+struct Whole {
+    begun: Instant,
+    share: f64,
+    share_per_byte: f64,
+    last_share: f64,
+}
+
+/// Notes that a job in parts has written so many more bytes.
+pub(crate) fn note_part(bytes: usize) {
+    let further =
+        |whole: Whole| whole.last_share.min(whole.share + bytes as f64 * whole.share_per_byte);
+    WHOLE.set(WHOLE.get().map(|whole| Whole { share: further(whole), ..whole }));
 }
 
 /// One job: its settings, and how far it is. Work is counted in additions.
@@ -145,6 +162,25 @@ impl Request {
         self.begin_pass(device, bytes as f64 * WORK_PER_BYTE, Rate::Bytes(bytes as f64));
     }
 
+    /// Calls `job`, whose parts will write about so many `bytes`.
+    pub fn in_parts<R>(&self, bytes: f64, job: impl FnOnce() -> R) -> R {
+        struct Leave<'a>(&'a Request);
+        impl Drop for Leave<'_> {
+            fn drop(&mut self) {
+                WHOLE.take().inspect(|whole| self.0.share.set(whole.share));
+            }
+        }
+        if WHOLE.get().is_some() {
+            return job();
+        }
+        let share = self.share.get();
+        let width = (1.0 - share) * if self.after_next.get() > 0.0 { 0.5 } else { 0.99 };
+        let (share_per_byte, last_share) = (width / bytes.max(1.0), share + width);
+        WHOLE.set(Some(Whole { begun: self.begun, share, share_per_byte, last_share }));
+        let _leave = Leave(self);
+        job()
+    }
+
     /// Notes more of the pass as done.
     pub fn note(&self, work: f64) {
         self.pass.update(|pass| Pass { done: pass.work.min(pass.done + work), ..pass });
@@ -170,11 +206,13 @@ impl Request {
         let total = (past + work + self.future.get()).max(1.0);
         let share = self.share.get().max((past + done) / total);
         self.share.set(share);
+        let (share, since) =
+            WHOLE.get().map_or((share, self.begun), |whole| (whole.share, whole.begun));
         let rate = amount.times(done / work.max(1.0) / begun.elapsed().as_secs_f64().max(1e-9));
 
         IS_IN_CALLBACK.set(true);
         let _leave = Leave;
-        if callback(&Progress { share, elapsed: self.begun.elapsed(), rate, device }).is_break() {
+        if callback(&Progress { share, elapsed: since.elapsed(), rate, device }).is_break() {
             bail!(Cancelled, "cancelled with {:.0}% done", share * 100.0);
         }
         Ok(())

@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 
-use outsize_core::{Backend, Stage};
+use outsize_core::routine::Task;
+use outsize_core::{Backend, Device, Stage};
 
 pub use crate::place::Hardware;
 use crate::place::{Machine, SUPPLIED};
@@ -11,6 +12,13 @@ use crate::store::Tier;
 
 thread_local! {
     static RECORDED: RefCell<Option<Vec<Stage>>> = const { RefCell::new(None) };
+    static TASKS: RefCell<Option<Vec<(Task, Device)>>> = const { RefCell::new(None) };
+}
+
+/// Calls `body`, and also returns the tasks that it gave to each device on this thread.
+pub fn record_tasks<R>(body: impl FnOnce() -> R) -> (R, Vec<(Task, Device)>) {
+    let outer = TASKS.replace(Some(Vec::new()));
+    (body(), TASKS.replace(outer).unwrap_or_default())
 }
 
 /// Calls `body`, and also returns the fused stages that it ran on this thread.
@@ -44,4 +52,8 @@ pub(crate) fn note(stage: &Stage) {
             stages.push(stage.clone());
         }
     });
+}
+
+pub(crate) fn note_task(task: &Task, device: Device) {
+    TASKS.with_borrow_mut(|tasks| tasks.as_mut().map(|tasks| tasks.push((task.clone(), device))));
 }

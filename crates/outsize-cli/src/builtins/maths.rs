@@ -1,13 +1,16 @@
-//! Products, counts, and the element-wise functions that take more than operands.
+//! Counts, and the element-wise functions that take more than operands.
 
 use outsize::{Array, Operand};
 
 use super::{Arguments, Builtin, array};
-use crate::diagnostic::{Result, mistake};
+use crate::diagnostic::Result;
 use crate::value::Value;
 
 pub const TABLE: &[Builtin] = &[
-    Builtin(&["where"], "condition, x1|x, x2|y", |a| {
+    Builtin(&["where"], "condition, x1|x=, x2|y=", |a| {
+        if !(a.is_given("x1") || a.is_given("x2")) {
+            return Value::tuple(a.get::<Array>("condition")?.nonzero()?);
+        }
         let (yes, no): (Operand, Operand) = (a.get("x1")?, a.get("x2")?);
         array(a.get::<Array>("condition")?.r#where(yes, no))
     }),
@@ -17,23 +20,11 @@ pub const TABLE: &[Builtin] = &[
     Builtin(&["round", "around"], "x|a, decimals=", |a| {
         array(a.x()?.round_to(a.get_or("decimals", 0)?))
     }),
-    Builtin(&["matmul"], "x1, x2", |a| array(a.get::<Array>("x1")?.matmul(&a.get("x2")?))),
-    Builtin(&["dot"], "a, b", dot),
     Builtin(&["histogram"], "x|a, bins=, range=", histogram),
     Builtin(&["bincount"], "x, *, minlength=", |a| {
         array(a.x()?.bincount(a.get_or("minlength", 0)?))
     }),
 ];
-
-fn dot(a: &Arguments) -> Result<Value> {
-    let (left, right): (Array, Array) = (a.get("a")?, a.get("b")?);
-    match (left.ndim(), right.ndim()) {
-        (0, _) | (_, 0) => array(left.multiply(right)),
-        (1, _) | (_, 1 | 2) => array(left.matmul(&right)),
-        (_, axes) => Err(mistake!("dot takes a second array of at most 2 axes, not {axes}")
-            .help("a @ b multiplies stacks of matrices")),
-    }
-}
 
 fn histogram(a: &Arguments) -> Result<Value> {
     let range = a.convert("range", |range| match range.to::<Option<Vec<f64>>>()?.as_deref() {

@@ -2,8 +2,14 @@
 
 mod arguments;
 mod creation;
+mod fft;
 mod habits;
+mod linalg;
 mod maths;
+mod namespace;
+mod order;
+mod pick;
+mod products;
 mod random;
 mod reduce;
 mod views;
@@ -20,7 +26,8 @@ use crate::value::Value;
 use arguments::Arguments;
 pub use arguments::Given;
 pub use habits::advice;
-pub use random::{DISTRIBUTIONS, RANDOM_MODULE};
+pub use namespace::{member, members};
+pub use random::DISTRIBUTIONS;
 
 /// A function's names, its parameters and its body. See [`Arguments`] for the parameters' syntax.
 pub struct Builtin(&'static [&'static str], &'static str, fn(&Arguments) -> Result<Value>);
@@ -32,8 +39,16 @@ pub enum Function {
     Elementwise(&'static str, Elementwise),
 }
 
-const TABLES: &[&[Builtin]] =
-    &[creation::TABLE, maths::TABLE, random::TABLE, reduce::TABLE, views::TABLE];
+const TABLES: &[&[Builtin]] = &[
+    creation::TABLE, fft::TABLE, linalg::TABLE,
+    maths::TABLE,
+    order::TABLE,
+    pick::TABLE,
+    products::TABLE,
+    random::TABLE,
+    reduce::TABLE,
+    views::TABLE,
+];
 
 static FUNCTIONS: LazyLock<HashMap<&str, Function>> = LazyLock::new(|| {
     let elementwise = Elementwise::all().flat_map(|function| {
@@ -48,8 +63,6 @@ static FUNCTIONS: LazyLock<HashMap<&str, Function>> = LazyLock::new(|| {
 fn constants() -> impl Iterator<Item = (&'static str, Value)> {
     let float = |value| Value::Number(Number::Float(value));
     let named = [
-        ("np", Value::Namespace),
-        ("numpy", Value::Namespace),
         ("newaxis", Value::None),
         ("pi", float(PI)),
         ("e", float(E)),
@@ -61,7 +74,9 @@ fn constants() -> impl Iterator<Item = (&'static str, Value)> {
         ("complex", Value::PythonType(DType::Complex128)),
         ("bool_", Value::DType(DType::Bool)),
     ];
-    named.into_iter().chain(DType::ALL.iter().map(|&dtype| (dtype.name(), Value::DType(dtype))))
+    let dtypes = DType::ALL.iter().map(|&dtype| (dtype.name(), Value::DType(dtype)));
+    let modules = namespace::MODULES.iter().map(|&name| (name, Value::Namespace(name)));
+    named.into_iter().chain(dtypes).chain(modules)
 }
 
 pub fn lookup(name: &str) -> Option<Value> {

@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
-use outsize::{Array, DType, Device, Index, Kind, Operand, Scalar};
+use outsize::{Array, DType, Device, Index, Operand, Scalar};
 
 use super::Value;
 use crate::builtins;
@@ -12,6 +12,9 @@ use crate::number::Number;
 pub trait FromValue: Sized {
     fn from_value(value: &Value) -> Result<Self>;
 }
+
+/// An array to index by. An empty list is one of integers here.
+pub struct Positions(pub Array);
 
 macro_rules! from_value {
     ($($type:ty => |$value:ident| $body:expr;)+) => {$(
@@ -46,6 +49,11 @@ from_value! {
         _ => Err(value.is_not("a device, such as 'cpu'")),
     };
     Index => |value| index(value);
+    Positions => |value| {
+        let array: Array = value.to()?;
+        let is_untyped = array.size() == 0 && value.as_sequence().is_some();
+        Ok(Self(if is_untyped { array.astype(DType::Int64)? } else { array }))
+    };
 }
 
 impl<T: FromValue> FromValue for Option<T> {
@@ -128,20 +136,15 @@ fn dtype(value: &Value) -> Result<DType> {
 }
 
 fn index(value: &Value) -> Result<Index> {
-    let picks = |what| mistake!("this version cannot index by {what}");
     Ok(match value {
         Value::None => Index::NewAxis,
         Value::Ellipsis => Index::Ellipsis,
         &Value::Slice([start, stop, step]) => Index::Slice { start, stop, step: step.unwrap_or(1) },
-        Value::Array(mask) if mask.dtype().kind() == Kind::Bool => {
-            return Err(picks("a mask").help(
-                "where(mask, x, y) chooses element by element: a[a < 0] = 0 is \
-                 a = where(a < 0, 0, a), and sum(a[mask]) is sum(where(mask, a, 0))",
-            ));
+        Value::Array(array) if array.ndim() == 0 && array.dtype() != DType::Bool => {
+            Index::At(value.to()?)
         }
-        Value::Array(array) if array.ndim() == 0 => Index::At(value.to()?),
-        Value::Array(_) | Value::List(_) | Value::Tuple(_) => {
-            return Err(picks("a list of positions").help("use a slice, or stack([a[i], a[j]])"));
+        Value::Array(_) | Value::List(_) | Value::Tuple(_) | Value::Number(Number::Bool(_)) => {
+            Index::Array(value.to::<Positions>()?.0)
         }
         _ => Index::At(value.to()?),
     })

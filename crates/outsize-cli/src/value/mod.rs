@@ -13,7 +13,7 @@ use crate::builtins::Function;
 use crate::diagnostic::{Diagnostic, Result, mistake};
 use crate::number::Number;
 use crate::syntax::MAX_NESTING;
-pub use convert::FromValue;
+pub use convert::{FromValue, Positions};
 
 /// The most items in a list or tuple, counting those of all inside it.
 pub const MAX_ITEMS: usize = 1 << 24;
@@ -35,14 +35,16 @@ pub enum Value {
     /// A function, with the array or generator that it was reached through.
     Method(Function, Box<Value>),
     Generator(Rc<RefCell<Rng>>),
-    /// `np`
-    Namespace,
+    /// A module, such as `np`, by its name.
+    Namespace(&'static str),
 }
 
 /// Items that are bounded in depth and number, however often `a = [a, a]` is repeated.
 #[derive(Clone)]
 pub struct Sequence {
     items: Rc<[Value]>,
+    /// The names of the items, if they have any.
+    pub fields: &'static [&'static str],
     depth: usize,
     total: usize,
 }
@@ -56,7 +58,7 @@ impl Sequence {
         }
         let total = items.len() + inner().map(|sequence| sequence.total).sum::<usize>();
         Self::check_size(total)?;
-        Ok(Self { items: items.into(), depth, total })
+        Ok(Self { items: items.into(), fields: &[], depth, total })
     }
 
     pub fn check_size(total: usize) -> Result<()> {
@@ -78,6 +80,14 @@ impl std::ops::Deref for Sequence {
 impl Value {
     pub fn tuple(items: impl IntoIterator<Item = impl Into<Self>>) -> Result<Self> {
         Sequence::new(items.into_iter().map(Into::into).collect()).map(Self::Tuple)
+    }
+
+    /// A tuple whose items can also be reached by name.
+    pub fn record<const N: usize>(
+        fields: &'static [&'static str; N],
+        items: [Array; N],
+    ) -> Result<Self> {
+        Ok(Self::Tuple(Sequence { fields, ..Sequence::new(items.map(Self::from).into())? }))
     }
 
     pub fn as_sequence(&self) -> Option<&Sequence> {
@@ -111,7 +121,7 @@ impl Value {
             Self::Function(function) => format!("the function {}", function.name()),
             Self::Method(function, _) => format!("the method {}", function.name()),
             Self::Generator(_) => "a random generator".into(),
-            Self::Namespace => "the namespace np".into(),
+            Self::Namespace(name) => format!("the namespace {name}"),
         }
     }
 

@@ -10,8 +10,10 @@ use outsize_core::{Layout, Literal, Op, View};
 
 use super::policy::{self, Policy};
 use super::space::Space;
+use super::table::Table;
 use super::{FEW_PARTS, MAX_ARGUMENTS, Need, Needs, Refusal};
 use crate::graph::{Node, Operation, Recipe, State};
+use crate::parts::{self, Room};
 use crate::store::Storage;
 
 /// Where a node is read.
@@ -51,6 +53,8 @@ pub(super) struct Lowering {
     values: HashMap<(usize, Option<Site>), Value>,
     /// How many views each node has been read through.
     views: HashMap<usize, usize>,
+    /// What it reads at computed positions. They must all fit at once.
+    tables: Vec<Arc<Node>>,
 }
 
 impl Lowering {
@@ -67,6 +71,7 @@ impl Lowering {
             root_is_recomputed: false,
             values: HashMap::new(),
             views: HashMap::new(),
+            tables: Vec::new(),
         }
     }
 
@@ -171,21 +176,45 @@ impl Lowering {
                 let [condition, yes, no] = [0, 1, 2].map(|input| self.value(&inputs[input], site));
                 self.builder.select(condition, yes, no)
             }
-            Operation::Gather => {
-                let index = self.value(&inputs[1], site);
-                let Some(table) = inputs[0].storage() else {
-                    return self.need(&inputs[0], Refusal::Table);
-                };
-                let source = self.source(table);
-                self.builder.gather(source, node.dtype, index)
+            Operation::Gather { .. } | Operation::Search { .. } if parts::is_needed(recipe) => {
+                self.need(node, Refusal::LargeTable)
             }
+            Operation::Gather { .. } | Operation::Search { .. } => self.look_up(node, recipe, site),
             Operation::View(view) => self.view(&inputs[0], view, site),
             Operation::Reshape => self.reshape(node, &inputs[0], site),
             Operation::Concat { axis } => self.concat(node, inputs, *axis, site),
             Operation::Reduce { fold, axes } => self.reduce(node, &inputs[0], *fold, axes, site),
-            Operation::Scan { .. } | Operation::Count | Operation::MatMul => {
-                self.need(node, Refusal::EndsStage)
+            Operation::Scan { .. }
+            | Operation::Count
+            | Operation::MatMul
+            | Operation::Routine(_) => self.need(node, Refusal::EndsStage),
+        }
+    }
+
+    fn look_up(&mut self, node: &Arc<Node>, recipe: &Recipe, site: &Site) -> Value {
+        let (table, keys) = (&recipe.inputs[0], &recipe.inputs[1]);
+        if !self.tables.iter().any(|known| Arc::ptr_eq(known, table)) {
+            let bytes = self.tables.iter().chain([table]).map(|table| table.bytes()).sum();
+            if !self.tables.is_empty() && !Room::now().holds_bytes(bytes) {
+                return self.need(node, Refusal::LargeTable);
             }
+            self.tables.push(table.clone());
+        }
+        let key = self.view(keys, &View::broadcast(&keys.shape, &node.shape), site);
+        let Some(storage) = table.storage() else {
+            self.need(table, Refusal::Table);
+            return self.builder.constant(Literal::new(false).astype(node.dtype));
+        };
+        let table = Table { source: self.source(storage), shape: &table.shape, dtype: table.dtype };
+        match recipe.operation {
+            Operation::Gather { axis } => {
+                let chosen = vec![0; node.shape.len() + 1 - table.shape.len()];
+                let mut others = View::identity(table.shape).locate(&Layout::dense(table.shape));
+                others.strides.splice(axis..=axis, chosen);
+                table.gather(&mut self.builder, axis, key, site.at.locate(&others))
+            }
+            Operation::Search { right } => table.search(&mut self.builder, key, right),
+            _ => unreachable!("nothing else reads a table"),
         }
     }
 

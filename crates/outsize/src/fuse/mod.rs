@@ -6,6 +6,7 @@ mod lower;
 mod policy;
 mod refusal;
 mod space;
+mod table;
 
 use std::sync::Arc;
 

@@ -19,7 +19,9 @@ pub(crate) enum Refusal {
     None,
     EndsStage,
     Factor,
+    Item,
     Table,
+    LargeTable,
     MergedAxes,
     ManyParts,
     OtherAxes,
@@ -36,8 +38,12 @@ impl Refusal {
     pub fn explanation(self) -> Option<&'static str> {
         Some(match self {
             Self::None => return None,
-            Self::EndsStage => "a running total, a count or a matrix product ends its stage",
+            Self::EndsStage => {
+                "a running total, a count, a product, a sort or a transform ends its stage"
+            }
             Self::Factor => "a matrix product reads stored factors with contiguous rows or columns",
+            Self::Item => "a sort, selection, transform or factorisation reads stored lines",
+            Self::LargeTable => "it reads a table that is too large to keep beside the tiles",
             Self::Table => "it is a table that is read at computed positions",
             Self::MergedAxes => "a reshape merges its axes, which a view cannot do",
             Self::ManyParts => "it joins too many parts to choose between for each element",

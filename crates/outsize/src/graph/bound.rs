@@ -77,7 +77,14 @@ impl Weight {
                 below.saturating_add(1).saturating_mul(reduced.map(|(extent, _)| extent).product())
             }
             // These are always stored before they are read.
-            Operation::Scan { .. } | Operation::Count | Operation::MatMul => 1,
+            Operation::Scan { .. }
+            | Operation::Count
+            | Operation::MatMul
+            | Operation::Routine(_) => 1,
+            // So is a table.
+            Operation::Gather { .. } | Operation::Search { .. } => {
+                Self::of(&inputs[1]).cost.saturating_add(2 * ops(operation, inputs))
+            }
             _ => below.saturating_add(1),
         };
         Self { ops: self.ops + ops(operation, inputs), depth: self.depth + 1, cost, ..self }
@@ -96,6 +103,7 @@ impl Weight {
 fn ops(operation: &Operation, inputs: &[Arc<Node>]) -> usize {
     match operation {
         Operation::Map(op) => 1 + op.cost(inputs[0].dtype) / 16,
+        Operation::Search { .. } => 2 * (1 + inputs[0].size().ilog2() as usize),
         _ => 1,
     }
 }

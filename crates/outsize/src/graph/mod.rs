@@ -3,9 +3,11 @@
 mod bound;
 pub(crate) mod shadow;
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use outsize_core::routine::{Factor, Routine, Task};
 use outsize_core::stage::Fold;
 use outsize_core::{DType, Literal, Op, Result, View, shape};
 
@@ -25,8 +27,16 @@ pub(crate) enum Operation {
     Cast,
     /// A bool input picks between the other two.
     Select,
-    /// The element of the first input, a vector, at the second; zero outside it.
-    Gather,
+    /// The layers along an axis of a table at the positions in the second input. That has this
+    /// node's rank, and broadcasts to its shape, as do the table's other axes. A position outside
+    /// the axis gives an unspecified element.
+    Gather {
+        axis: usize,
+    },
+    /// Where each of the second input would go in the first, a sorted vector.
+    Search {
+        right: bool,
+    },
     View(View),
     /// The same elements in row-major order.
     Reshape,
@@ -47,6 +57,8 @@ pub(crate) enum Operation {
     Count,
     /// Of float inputs whose batch axes broadcast to this node's.
     MatMul,
+    /// An output of a task. One that has several never leaves its maker pending.
+    Routine(Task),
 }
 
 impl Operation {
@@ -58,7 +70,8 @@ impl Operation {
             Self::Map(op) => op.name(),
             Self::Cast => "astype",
             Self::Select => "where",
-            Self::Gather => "take",
+            Self::Gather { .. } => "take",
+            Self::Search { .. } => "searchsorted",
             Self::Concat { .. } => "concat",
             Self::Reduce { fold, .. } => match fold {
                 Fold::Sum => "sum",
@@ -73,6 +86,24 @@ impl Operation {
             Self::Scan { .. } => "cumulative_sum",
             Self::Count => "bincount",
             Self::MatMul => "matmul",
+            Self::Routine(task) => match task.routine {
+                Routine::Sort { positions: true, .. } => "argsort",
+                Routine::Sort { .. } => "sort",
+                Routine::Compact { positions: true, .. } => "nonzero",
+                Routine::Compact { .. } => "compress",
+                Routine::Scatter { adds: true, .. } => "add_at",
+                Routine::Scatter { .. } => "put",
+                Routine::Fft(_) => "fft",
+                Routine::Factor { factor, .. } => match factor {
+                    Factor::Cholesky => "cholesky",
+                    Factor::Pivots => "det",
+                    Factor::Solve { .. } => "solve",
+                    Factor::Qr(_) => "qr",
+                    Factor::Svd(_) => "svd",
+                    Factor::Eigh { .. } => "eigh",
+                    Factor::Eig { .. } => "eig",
+                },
+            },
         })
     }
 }
@@ -99,6 +130,8 @@ pub(crate) struct Node {
     first_inlined: AtomicU64,
     /// Who may be waiting to read a little of it, and can do that before it is overwritten.
     pub small_views: WeakList<Node>,
+    /// What its integers are known to lie within, so that indices are checked only once.
+    pub bounds: OnceLock<RangeInclusive<i128>>,
 }
 
 impl Node {
@@ -110,6 +143,7 @@ impl Node {
             state,
             first_inlined,
             small_views: WeakList::new(),
+            bounds: OnceLock::new(),
         })
     }
 

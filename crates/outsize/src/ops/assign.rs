@@ -1,4 +1,4 @@
-//! Slice assignment, the one operation that changes an array.
+//! Assignment, the one operation that changes an array.
 
 use std::sync::Arc;
 
@@ -6,6 +6,7 @@ use outsize_core::shape::Tuple;
 use outsize_core::{Kind, Layout, Result, View, bail, shape};
 
 use super::index::select;
+use super::pick::Pick;
 use crate::graph::Operation;
 use crate::profile::Work;
 use crate::progress::Request;
@@ -13,7 +14,8 @@ use crate::store::Storage;
 use crate::{Array, Index, Operand, place, run};
 
 impl Array {
-    /// Sets the part that `indices` select to `value`, broadcast and converted to fit.
+    /// Sets the part that `indices` select to `value`, broadcast and converted to fit. Where an
+    /// element is selected more than once, the last value stays.
     ///
     /// `value` is read before anything is written, and clones and pending results keep the old
     /// values. The work is done now: in place if nothing else refers to this array, else on a copy.
@@ -28,26 +30,50 @@ impl Array {
     /// # Ok::<(), outsize::Error>(())
     /// ```
     pub fn assign(&mut self, indices: &[Index], value: impl Into<Operand>) -> Result<()> {
+        if let Some(pick) = Pick::new(self.shape(), indices)? {
+            return pick.write(self, value.into(), false);
+        }
         let (region, extents) = select(self.shape(), indices)?;
         let value = self.fit(value.into(), &extents)?;
+        self.assign_view(&region, &extents, value)
+    }
+
+    /// Adds `value` to that part instead, once for each time that an element is selected, as
+    /// NumPy's `add.at` does. The order of the additions is not specified.
+    pub fn add_at(&mut self, indices: &[Index], value: impl Into<Operand>) -> Result<()> {
+        if let Some(pick) = Pick::new(self.shape(), indices)? {
+            return pick.write(self, value.into(), true);
+        }
+        let (region, extents) = select(self.shape(), indices)?;
+        let sum = self.view(region.clone(), &extents)?.add(self.fit(value.into(), &extents)?)?;
+        self.assign_view(&region, &extents, sum)
+    }
+
+    /// `value` has this array's dtype, and broadcasts to the view's `extents`.
+    pub(super) fn assign_view(
+        &mut self,
+        region: &View,
+        extents: &[usize],
+        value: Self,
+    ) -> Result<()> {
         if extents.contains(&0) {
             return Ok(());
         }
-        if extents == self.shape() && region == View::identity(&extents) {
-            *self = value.broadcast_to(&extents)?;
+        if extents == self.shape() && *region == View::identity(extents) {
+            *self = value.broadcast_to(extents)?;
             return Ok(());
         }
         if value.node.reads(&self.node) {
             run::evaluate(vec![value.node.clone()])?;
         }
-        let value = value.broadcast_to(&extents)?;
+        let value = value.broadcast_to(extents)?;
         let layout = region.locate(&Layout::dense(self.shape()));
 
         run::assign(&value.node, self.make_unshared()?, &layout)
     }
 
     /// Gives this array storage that nothing else can see, on the device in force if it fits there.
-    fn make_unshared(&mut self) -> Result<Arc<Storage>> {
+    pub(super) fn make_unshared(&mut self) -> Result<Arc<Storage>> {
         let storage = run::storage(&self.node)?;
         // A row that was taken earlier is cheaper to copy than the array that it would pin.
         let mut views = self.node.small_views.live();
@@ -72,7 +98,7 @@ impl Array {
     }
 
     /// `value` in this array's dtype, once it is known to broadcast to `extents`.
-    fn fit(&self, value: Operand, extents: &[usize]) -> Result<Self> {
+    pub(super) fn fit(&self, value: Operand, extents: &[usize]) -> Result<Self> {
         let value = match value {
             Operand::Array(array) => array,
             Operand::Scalar(number) => Self::full(&[], number, Some(self.dtype()))?,

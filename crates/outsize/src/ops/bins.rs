@@ -3,7 +3,6 @@
 use outsize_core::{DType, Literal, Result, bail};
 
 use super::dtypes::accumulator;
-use crate::graph::Operation;
 use crate::{Array, place};
 
 /// Bytes of thresholds past which looking one up would miss the cache.
@@ -60,7 +59,7 @@ impl Bins {
     fn threshold(&self, edge: &Array) -> Result<Array> {
         let dtype = accumulator(self.edges.dtype());
         if let Some(table) = &self.table {
-            return Array::pending(Operation::Gather, [table, edge], edge.shape(), dtype);
+            return table.gather(edge, 0);
         }
         let spaced = |x: Array| x.astype(self.spacing)?.astype(DType::Float64);
         let exact =

@@ -1,10 +1,11 @@
-//! NumPy's basic indexing: positions, slices, new axes and the ellipsis.
+//! NumPy's indexing, and its basic kinds: positions, slices, new axes and the ellipsis.
 
 use std::ops::{Range, RangeFrom, RangeFull, RangeTo};
 
 use outsize_core::shape::{self, Tuple};
 use outsize_core::{Result, View, bail, error};
 
+use super::pick::Pick;
 use crate::Array;
 
 /// What to take along one axis. Negative positions count from the end. See [`s!`](crate::s).
@@ -20,9 +21,12 @@ pub enum Index {
     NewAxis,
     /// All of as many axes as the other indices leave.
     Ellipsis,
+    /// Integers, to take the layers at those positions; or a mask of bools, to take those where it
+    /// is true, along as many axes as it has. Several pair up and are placed as in NumPy.
+    Array(Array),
 }
 
-/// A list of [`Index`]es: positions, ranges, and ranges with `;step`, all as in Python.
+/// A list of [`Index`]es: positions, ranges, ranges with `;step`, and arrays, all as in Python.
 ///
 /// ```
 /// use outsize::{Array, Index, s};
@@ -30,6 +34,7 @@ pub enum Index {
 /// let x = Array::arange(0, 12, 1, None)?.reshape(&[3, 4])?;
 /// assert_eq!(x.slice(s![-1, ..;-2])?.to_vec::<i64>()?, [11, 9]);
 /// assert_eq!(x.slice(s![1..-1, Index::NewAxis])?.shape(), [1, 1, 4]);
+/// assert_eq!(x.slice(s![x.greater(9)?])?.to_vec::<i64>()?, [10, 11]);
 /// # Ok::<(), outsize::Error>(())
 /// ```
 #[macro_export]
@@ -71,13 +76,28 @@ index_from! {
     RangeFrom<isize> => |range| Self::Slice { start: Some(range.start), stop: None, step: 1 };
     RangeTo<isize> => |range| Self::Slice { start: None, stop: Some(range.end), step: 1 };
     RangeFull => |_| Self::Slice { start: None, stop: None, step: 1 };
+    Array => |array| Self::Array(array);
+    &Array => |array| Self::Array(array.clone());
 }
 
 impl Array {
-    /// The part that `indices` select, without a copy. Axes left over are taken whole.
+    /// The part that `indices` select, as in NumPy. Axes left over are taken whole.
+    ///
+    /// Without arrays among them it is a view. Arrays are read now: to check integers, and to count
+    /// what a mask keeps.
     pub fn slice(&self, indices: &[Index]) -> Result<Self> {
+        if let Some(pick) = Pick::new(self.shape(), indices)? {
+            return pick.read(self);
+        }
         let (view, shape) = select(self.shape(), indices)?;
         self.view(view, &shape)
+    }
+
+    /// A `range` of one axis, and all of the others.
+    pub(crate) fn stretch(&self, axis: usize, range: Range<usize>) -> Result<Self> {
+        let mut indices = vec![Index::from(..); axis];
+        indices.push((range.start as isize..range.end as isize).into());
+        self.slice(&indices)
     }
 }
 
@@ -112,6 +132,7 @@ pub(super) fn select(source: &[usize], indices: &[Index]) -> Result<(View, Vec<u
                 starts.push(first);
                 axes.push((len, Some((axis, step))));
             }
+            Index::Array(_) => unreachable!("a `Pick` has taken out the arrays"),
             Index::NewAxis => axes.push((1, None)),
             Index::Ellipsis => {
                 starts.resize(axis + left_over, 0);

@@ -40,7 +40,20 @@ pub(crate) fn run(
                 (all_bids(demand, request), why.unwrap_or("the settings name it".into()))
             });
             let tier = if lack.is_some() { host } else { named };
-            return attempt(tier).map(|()| tier);
+            return match attempt(tier) {
+                // A line or a matrix cannot be cut to fit.
+                Err(why)
+                    if why.is_shortage()
+                        && tier != host
+                        && matches!(demand.work, Work::Routine(_)) =>
+                {
+                    explain::note_fallback(|| {
+                        format!("{} has no room for it: {why}", tier.device())
+                    });
+                    attempt(host).map(|()| host)
+                }
+                outcome => outcome.map(|()| tier),
+            };
         }
         None if demand.is_trivial() => {
             explain::note_choice(|| {
@@ -66,7 +79,8 @@ pub(crate) fn run(
 
 /// What a device would need for some work, and does not have.
 pub(crate) fn lack(tier: &Tier, work: Work<'_>) -> Option<&'static str> {
-    work.lack(tier.backend.limits()?)
+    let of_library = || if let Work::Routine(task) = work { tier.backend.lack(task) } else { None };
+    tier.backend.limits().and_then(|limits| work.lack(limits)).or_else(of_library)
 }
 
 /// Where passes that together make this demand are likely to run. Nothing is charged for it.
@@ -120,7 +134,14 @@ fn auction(
 }
 
 fn can_do(candidate: &Candidate, demand: &Demand<'_>) -> bool {
-    candidate.info.limits.as_ref().and_then(|limits| demand.work.lack(limits)).is_none()
+    known_lack(candidate, demand.work).is_none()
+}
+
+/// Its libraries are known only once a GPU has started.
+fn known_lack(candidate: &Candidate, work: Work<'_>) -> Option<&'static str> {
+    let of_limits = candidate.info.limits.as_ref().and_then(|limits| work.lack(limits));
+    let started = || Tier::started(candidate.info.id).filter(|_| matches!(work, Work::Routine(_)));
+    of_limits.or_else(|| lack(started()?, work))
 }
 
 /// The whole bid of each device that `auto` may choose, and of the named one.
@@ -141,7 +162,7 @@ fn all_bids(demand: &Demand<'_>, request: &Request) -> Vec<Bid> {
 }
 
 fn reason(demand: &Demand<'_>, known: &[Candidate], winner: &Bid, bids: &[Bid]) -> String {
-    let lack = |gpu: &Candidate| Some((gpu.info.id, demand.work.lack(gpu.info.limits.as_ref()?)?));
+    let lack = |gpu: &Candidate| Some((gpu.info.id, known_lack(gpu, demand.work)?));
     let faster = bids.iter().filter(|bid| bid.compute < winner.compute);
     match (faster.min_by(|a, b| a.compute.total_cmp(&b.compute)), eligible(known).find_map(lack)) {
         (Some(rival), _) if rival.without_setup() < winner.without_setup() => {
@@ -168,9 +189,14 @@ pub(crate) fn free_on_a_gpu(request: &Request) -> usize {
     eligible(&machine.known()).skip(1).map(free_on).max().unwrap_or(0)
 }
 
-/// The memory that a stage can count on: the named device's, or else the host's.
+/// The device that a stage can count on: the named one, or else the host.
+pub(crate) fn expected() -> &'static Tier {
+    let named =
+        config::current().and_then(|settings| devices::open(settings.device.unwrap_or_default()));
+    named.ok().flatten().unwrap_or(Tier::host())
+}
+
+/// Its memory.
 pub(crate) fn budget() -> Budget {
-    let settings = config::current().unwrap_or_default();
-    let named = devices::open(settings.device.unwrap_or_default()).ok().flatten();
-    named.unwrap_or(Tier::host()).budget(&settings)
+    expected().budget(&config::current().unwrap_or_default())
 }

@@ -62,7 +62,8 @@ pub(super) struct Model<'a> {
 impl Model<'_> {
     pub fn bid(&self, candidate: &Candidate) -> Bid {
         let (demand, device, profile) = (self.demand, candidate.info.id, &candidate.profile);
-        let compute = profile.seconds(demand.bytes(), demand.work);
+        let serial = if device == Device::Cpu { 0.0 } else { demand.work.serial_seconds() };
+        let compute = profile.seconds(demand.bytes(), demand.work) + serial;
         let mut bid = Bid { device, is_measured: candidate.is_measured, compute, ..Bid::default() };
 
         let room = if device == Device::Cpu { usize::MAX } else { candidate.room(self.settings) };

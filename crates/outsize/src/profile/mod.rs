@@ -2,6 +2,7 @@
 
 mod curve;
 mod probe;
+mod routine;
 mod saved;
 mod work;
 

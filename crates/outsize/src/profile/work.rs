@@ -1,9 +1,10 @@
 //! The arithmetic of a pass: how much there is, and what a device must have to do it.
 
+use outsize_core::routine::{Routine, Task};
 use outsize_core::stage::{Expr, Fold, Output, Value};
 use outsize_core::{DType, GpuLimits, Op, Stage};
 
-use super::{Curve, Profile};
+use super::{Curve, Profile, routine};
 
 /// A product takes as long as if its sides were multiples of this.
 const PRODUCT_GRAIN: usize = 16;
@@ -21,6 +22,7 @@ pub(crate) enum Work<'a> {
         sides: [usize; 3],
         dtype: DType,
     },
+    Routine(&'a Task),
     /// That of stages which are not yet made.
     Rough {
         additions: f64,
@@ -43,8 +45,14 @@ impl Work<'_> {
         match self {
             Self::Stage(stage) => elements(stage) * stage.program.cost() as f64,
             Self::Product { batch, sides, .. } => batch as f64 * volume(sides),
+            Self::Routine(task) => routine::additions(task),
             Self::Rough { additions, .. } => additions,
         }
+    }
+
+    /// The seconds that a GPU takes however wide it is.
+    pub fn serial_seconds(self) -> f64 {
+        if let Self::Routine(task) = self { routine::serial_seconds(task) } else { 0.0 }
     }
 
     /// Its floating-point operations, a function such as `exp` counting as one.
@@ -57,7 +65,7 @@ impl Work<'_> {
                 _ => 0.0,
             }),
             Self::Product { dtype, .. } => 2.0 * self.nominal() * real_products(dtype),
-            Self::Rough { .. } => 0.0,
+            Self::Routine(_) | Self::Rough { .. } => 0.0,
         }
     }
 
@@ -67,6 +75,11 @@ impl Work<'_> {
             (!limits.has_float64 && dtype.real() == DType::Float64).then_some("float64")
         };
         match self {
+            Self::Routine(task) => match (&task.routine, limits.compute_capability) {
+                (Routine::Fft(_), None) => Some("a library of Fourier transforms"),
+                (Routine::Factor { .. }, None) => Some("a library of factorisations"),
+                _ => of_dtype(task.dtype),
+            },
             _ if limits.has_float64 && limits.has_exact_division => None,
             Self::Product { dtype, .. } | Self::Rough { dtype, .. } => of_dtype(dtype),
             Self::Stage(stage) => stage.program.instructions.iter().find_map(|instruction| {
@@ -84,6 +97,7 @@ impl Work<'_> {
     pub(super) fn effort(self, profile: &Profile) -> Effort<'_> {
         let (curve, weighed) = match self {
             Self::Stage(stage) => (&profile.arithmetic, weigh(stage, profile)),
+            Self::Routine(_) => (&profile.arithmetic, self.nominal()),
             Self::Rough { additions, dtype } => {
                 (&profile.arithmetic, additions * profile.addition(dtype))
             }

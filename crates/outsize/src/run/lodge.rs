@@ -31,6 +31,8 @@ struct Guest {
     /// Whether it should be on the device afterwards.
     is_wanted: bool,
     can_be_whole: bool,
+    /// What its smallest tiles take, unless it is whole: much, for a table or a matrix.
+    least_room: usize,
 }
 
 impl Lodging {
@@ -49,7 +51,7 @@ impl Lodging {
         let guest = |number| Guest::new(nest, operands, number, tier, budget);
         let guests = (0..operands.len()).map(guest);
         let guests = guests.collect::<Result<Vec<_>>>()?;
-        let (whole, room) = choose(&guests, budget, nest.is_compute_bound);
+        let (whole, room) = choose(&guests, budget, nest);
         let residence = |(guest, &whole): (&Guest, &bool)| {
             if whole { Residence::Whole } else { guest.residence }
         };
@@ -66,7 +68,7 @@ impl Lodging {
         for number in staying {
             pieces[number] = turn.pin(&operands[number].storage)?;
         }
-        let _scratch = turn.claim_for_tiles(tiling.scratch)?;
+        let _scratch = turn.claim_for_tiles(tiling.scratch + nest.workspace)?;
         let claims = coming.iter().map(|&number| turn.claim(guests[number].len));
         for (&number, claim) in coming.iter().zip(claims.collect::<Result<Vec<_>>>()?) {
             let piece = Piece::in_memory(0, claim.allocate()?);
@@ -163,25 +165,41 @@ impl Guest {
         let resident = pieces.bytes(|piece| piece.is_on(tier));
         let can_be_whole =
             is_resident_whole || (is_wanted && resident == 0 && len <= budget.largest_buffer);
-        Ok(Self { role, len, resident, is_resident_whole, residence, is_wanted, can_be_whole })
+        let items = nest.accesses.iter().filter(|own| own.operand == number && own.width > 1);
+        let widest = items.map(|own| own.width * own.itemsize).max().unwrap_or(0);
+        let least_room = if widest < len { widest.saturating_mul(2) } else { len };
+        Ok(Self {
+            role,
+            len,
+            resident,
+            is_resident_whole,
+            residence,
+            is_wanted,
+            can_be_whole,
+            least_room,
+        })
     }
 }
 
 /// Which operands to have whole on the device, and the room that then remains for tiles.
-fn choose(guests: &[Guest], budget: Budget, wants_all_room: bool) -> (Vec<bool>, usize) {
-    let (mut left, working) = (budget.usable, budget.working());
+fn choose(guests: &[Guest], budget: Budget, nest: &Nest) -> (Vec<bool>, usize) {
+    let (mut left, working) = (budget.usable.saturating_sub(nest.workspace), budget.working());
+    let wants_all_room = nest.is_compute_bound;
     // A sixteenth of the working room is for small arrays, so that they evict nothing.
     let wanted_room = if wants_all_room { left } else { working - working / 16 };
     let total = guests.iter().map(|guest| guest.len).fold(0, usize::saturating_add);
-    if guests.iter().all(|guest| guest.can_be_whole) && total <= left - working / 16 {
+    if guests.iter().all(|guest| guest.can_be_whole) && total <= left.saturating_sub(working / 16) {
         return (vec![true; guests.len()], wanted_room.min(left - total));
     }
 
     let mut whole = vec![false; guests.len()];
+    let mut reserved: usize = guests.iter().map(|guest| guest.least_room).sum();
     let mut admit = |left: &mut usize, kept_free: usize, is_next: &dyn Fn(&Guest) -> bool| {
         for (guest, whole) in guests.iter().zip(&mut whole).filter(|(_, whole)| !**whole) {
-            if guest.can_be_whole && is_next(guest) && guest.len <= left.saturating_sub(kept_free) {
+            let spare = left.saturating_sub(kept_free.saturating_add(reserved - guest.least_room));
+            if guest.can_be_whole && is_next(guest) && guest.len <= spare {
                 (*whole, *left) = (true, *left - guest.len);
+                reserved -= guest.least_room;
             }
         }
     };

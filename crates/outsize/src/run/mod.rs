@@ -7,6 +7,7 @@ mod lodge;
 mod outlook;
 mod pipeline;
 mod rewrite;
+mod routine;
 mod stage;
 
 use std::collections::{HashSet, VecDeque};
@@ -15,16 +16,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use outsize_core::counters::BYTES_STORED;
-use outsize_core::{Layout, Result, error};
+use outsize_core::{Error, Layout, Result, error};
 
 use crate::explain;
 use crate::fuse::{self, Fused, MAX_OUTPUTS, Need, Needs, Policy, Refusal};
 use crate::graph::{Node, Operation, Recipe, State};
+use crate::parts::{self, Assembly};
 use crate::place::{self, Demand};
 use crate::progress::Request;
-use crate::store::{Operand, Role, Storage, Tier};
+use crate::store::{Operand, Role, Storage, Tier, rehearsal};
 use crate::timing::meter;
-use outlook::{Awaited, Wanted, check_room, check_stage_ends};
+pub(crate) use outlook::check_room;
+use outlook::{Awaited, Wanted, check_stage_ends};
+pub(crate) use routine::port_bytes;
 
 /// Stores every node of `roots`. The work may still be under way on a GPU when this returns.
 pub(crate) fn evaluate(roots: Vec<Arc<Node>>) -> Result<()> {
@@ -69,10 +73,30 @@ pub(crate) fn assign(node: &Arc<Node>, storage: Arc<Storage>, layout: &Layout) -
     check_stage_ends(slice::from_ref(node), Wanted::Whole, &request)?;
     let outcome =
         Evaluation::run(&request, None, |evaluation| evaluation.write(node, &target, layout));
-    let damage =
-        |why| error!(Value, "this array is half written, since an assignment to it failed: {why}");
     target.storage.end_change(outcome.as_ref().err().map(damage));
     outcome
+}
+
+/// Stores all the `results` of one routine, or has its only one update a `table`, as [`assign`] does.
+pub(crate) fn call(results: &[Arc<Node>], table: Option<Arc<Storage>>) -> Result<()> {
+    let (request, recipe) = (Request::begin()?, results[0].recipe().expect("it was just made"));
+    let sink = table.map(|storage| Operand { storage, role: Role::Write });
+    let outcome = Evaluation::run(&request, None, |evaluation| {
+        while let needs = evaluation.call(results, &recipe, sink.as_ref())?
+            && !needs.is_empty()
+        {
+            check_room(results.iter().filter(|_| sink.is_none()), &request)?;
+            evaluation.store_all(accept(needs))?;
+        }
+        Ok(())
+    });
+    sink.inspect(|sink| sink.storage.end_change(outcome.as_ref().err().map(damage)));
+    outcome
+}
+
+/// What reading an array says, once a change to it has failed part way.
+pub(crate) fn damage(why: &Error) -> Error {
+    error!(Value, "this array is half written, since an assignment to it failed: {why}")
 }
 
 /// One attempt at a request for values.
@@ -185,6 +209,11 @@ impl Evaluation<'_> {
                     self.produce(slice::from_ref(node), sink, by_parts)?;
                 }
                 Operation::MatMul => return self.multiply(node, &recipe.inputs, sink),
+                _ if parts::is_needed(recipe) => {
+                    let by_parts = |targets: &[Operand]| self.in_parts(node, recipe, &targets[0]);
+                    self.produce(slice::from_ref(node), sink, by_parts)?;
+                }
+                Operation::Routine(_) => return self.call(slice::from_ref(node), recipe, sink),
                 _ => continue,
             }
             return Ok(Needs::new());
@@ -242,6 +271,44 @@ impl Evaluation<'_> {
             Err(needs) => return Ok(needs),
         }
         Ok(Needs::new())
+    }
+
+    /// Computes all the `results` of a routine, or else returns what must be stored first.
+    fn call(
+        &self,
+        results: &[Arc<Node>],
+        recipe: &Recipe,
+        sink: Option<&Operand>,
+    ) -> Result<Needs> {
+        let Operation::Routine(task) = &recipe.operation else { unreachable!("it is a routine") };
+        routine::check_item(task, self.request)?;
+        let mut calls = match routine::Calls::new(task, &recipe.inputs, self.request) {
+            Ok(calls) => calls,
+            Err(needs) => return Ok(needs),
+        };
+        self.produce(results, sink, |targets| {
+            let operands = &calls.operands(targets);
+            explain::begin_pass(results, &results[..1]);
+            let demand = calls.demand(operands, self.delivers(results));
+            self.pass(&demand, |tier| calls.run(operands, tier))
+        })?;
+        Ok(Needs::new())
+    }
+
+    fn in_parts(&self, node: &Arc<Node>, recipe: &Recipe, target: &Operand) -> Result<()> {
+        let (tier, bytes) = (place::expected(), parts::bytes_written(node, recipe));
+        if target.role == Role::Create {
+            target.storage.make_blank(tier, self.request)?;
+        }
+        if rehearsal::is_on() {
+            explain::begin_pass(slice::from_ref(node), [node]);
+            let why = "it is too large to do at once, and its parts depend on its values";
+            explain::note_choice(|| (Vec::new(), why.into()));
+            explain::end_pass(tier, || (1, 2.0 * bytes));
+            return Ok(());
+        }
+        let mut out = Assembly::onto(target.storage.clone());
+        self.request.in_parts(bytes, || parts::compute(node, recipe, &mut out))
     }
 
     /// Writes the elements of `node` to the positions of `target` that `layout` gives.

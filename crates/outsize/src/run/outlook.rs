@@ -11,11 +11,12 @@ use outsize_io::spill;
 use super::gemm;
 use crate::graph::{Node, Operation};
 use crate::place;
+use crate::profile::Work;
 use crate::progress::{Request, WORK_PER_BYTE};
 use crate::store::Tier;
 
 /// Refuses nodes that could not all be stored, even on disk.
-pub(super) fn check_room<'a>(
+pub(crate) fn check_room<'a>(
     nodes: impl Iterator<Item = &'a Arc<Node>>,
     request: &Request,
 ) -> Result<()> {
@@ -81,7 +82,13 @@ pub(super) fn check_stage_ends(
             (Operation::View(_), _) => Wanted::InPart,
             (Operation::Reshape, _) => wanted,
             (_, Wanted::Saved) => Wanted::Whole,
-            (Operation::Scan { .. } | Operation::Count | Operation::MatMul, _) => {
+            (
+                Operation::Scan { .. }
+                | Operation::Count
+                | Operation::MatMul
+                | Operation::Routine(_),
+                _,
+            ) => {
                 check_room([&node].into_iter(), request)?;
                 Wanted::Whole
             }
@@ -144,6 +151,7 @@ fn estimate(node: &Arc<Node>) -> f64 {
     let arithmetic = match recipe.operation {
         Operation::Reshape => return 0.0,
         Operation::MatMul => gemm::work(node, &recipe.inputs),
+        Operation::Routine(ref task) => Work::Routine(task).nominal(),
         Operation::Scan { .. } | Operation::Count => of_each(&recipe.inputs[0]),
         _ => of_each(node),
     };

@@ -49,7 +49,7 @@ pub(super) fn run(
         let note =
             || explain::end_pass(tier, || (lodging.tiling.count(nest), lodging.streamed(tier)));
         if rehearsal::is_on() {
-            return tier.scratch(lodging.tiling.scratch).map(|_| note());
+            return tier.scratch(lodging.tiling.scratch + nest.workspace).map(|_| note());
         }
         let written = operands.iter().filter(|operand| operand.role == Role::Write);
         written.for_each(|operand| operand.storage.begin_change());
@@ -107,6 +107,13 @@ impl Pipeline<'_> {
                 self.send(&mut writer, Pieces::write, done)?;
             }
             let (_, opened) = self.seat(&footprints, &outputs, &mut seats)?;
+            for Window { operand, region, block, .. } in
+                opened.iter().filter(|one| one.origin.is_none())
+            {
+                if self.nest.accesses.iter().any(|own| own.updates && own.operand == *operand) {
+                    READ(&self.lodging.pieces[*operand], region, block, &self.stop)?;
+                }
+            }
             outputs.extend(opened);
             next = self.prepare(steps.next(), &inputs, &mut reader)?;
             reader.wait(usize::from(next.is_some()), self.request)?;

@@ -87,7 +87,7 @@ fn nest(stage: &Stage, operands: &[Operand], tier: &Tier) -> (Nest, HashMap<Valu
             .map(|(_, fold, operand)| fold.state_bytes(program[operand].dtype))
             .sum(),
         most_indices: tier.backend.launch_limit().additions / cost,
-        is_compute_bound: false,
+        ..Nest::default()
     };
     (nest, loads)
 }

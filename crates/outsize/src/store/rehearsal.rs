@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 use outsize_core::counters::uncounted;
+use outsize_core::routine::{Call, Task};
 use outsize_core::{
     Backend, Buffer, Device, Drain, Fill, Gemm, GpuLimits, Job, LaunchLimit, Memory, Result, Stage,
     error,
@@ -157,6 +158,18 @@ impl Backend for Understudy {
     }
 
     fn gemm(&self, _: Gemm<'_>) -> Result<()> {
+        refuse()
+    }
+
+    fn lack(&self, task: &Task) -> Option<&'static str> {
+        self.0.lack(task)
+    }
+
+    fn scratch(&self, task: &Task) -> usize {
+        self.0.scratch(task)
+    }
+
+    fn call(&self, _: Call<'_>) -> Result<()> {
         refuse()
     }
 

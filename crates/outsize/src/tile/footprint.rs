@@ -80,10 +80,11 @@ impl<'a> Footprint<'a> {
 
     /// Grows a halo to hold the one access of `other`, if that takes no more than the two apart.
     fn absorb(&mut self, other: &Self) -> Option<()> {
-        let is_plain_load = |access: &Access| !access.writes && !access.is_exact;
+        let is_like_load =
+            |access: &Access| !access.writes && access.is_exact == self.access.is_exact;
         let is_alike = self.access.operand == other.access.operand
             && self.layout.strides == other.layout.strides;
-        if !(is_alike && is_plain_load(self.access) && is_plain_load(other.access)) {
+        if !(is_alike && is_like_load(self.access) && is_like_load(other.access)) {
             return None;
         }
         let mut distance = other.layout.offset.wrapping_sub(self.layout.offset) as i128;

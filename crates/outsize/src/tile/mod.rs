@@ -32,6 +32,8 @@ pub(crate) struct Nest {
     pub most_indices: usize,
     /// Whether arithmetic takes so long that it can hide all transfers but the first and last.
     pub is_compute_bound: bool,
+    /// Bytes that the backend allocates for a launch, beyond what it always may.
+    pub workspace: usize,
 }
 
 pub(crate) struct Access {
@@ -42,13 +44,15 @@ pub(crate) struct Access {
     /// How many elements are touched from each position: more than 1 for a table.
     pub width: usize,
     pub writes: bool,
+    /// Whether it also reads what it writes.
+    pub updates: bool,
     /// Whether the backend takes the size of the buffer for the size of what is touched.
     pub is_exact: bool,
 }
 
 impl Access {
     pub fn new(operand: usize, layout: Layout, itemsize: usize, writes: bool) -> Self {
-        Self { operand, layout, itemsize, width: 1, writes, is_exact: false }
+        Self { operand, layout, itemsize, width: 1, writes, updates: false, is_exact: false }
     }
 }
 

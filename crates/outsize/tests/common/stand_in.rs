@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use outsize_core::counters::{BYTES_DOWNLOADED, BYTES_UPLOADED, GPU_LAUNCHES};
+use outsize_core::routine::{Call, Task};
 use outsize_core::{
     Backend, Buffer, Device, DeviceInfo, Drain, Fill, Gemm, Job, LaunchLimit, Memory, Result, bail,
 };
@@ -131,6 +132,22 @@ impl Backend for StandIn {
         self.check(Fault::Launching)?;
         gemm.k -= usize::from(self.fault == Some(Fault::WrongProducts));
         outsize_cpu::backend().gemm(gemm)
+    }
+
+    fn lack(&self, _: &Task) -> Option<&'static str> {
+        None
+    }
+
+    fn scratch(&self, task: &Task) -> usize {
+        outsize_cpu::backend().scratch(task)
+    }
+
+    fn call(&self, call: Call<'_>) -> Result<()> {
+        call.inputs.iter().for_each(|span| assert_own(span.buffer));
+        call.outputs.iter().for_each(|span| assert_own(span.buffer));
+        GPU_LAUNCHES.add(1);
+        self.check(Fault::Launching)?;
+        outsize_cpu::backend().call(call)
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::alone_with;
 use crate::size::counting;
 
 const PAST_31_BITS: usize = (1 << 31) + 8;
-const PAST_32_BITS: usize = (1 << 32) + 1000;
+pub const PAST_32_BITS: usize = (1 << 32) + 1000;
 
 /// Downloads a stored array in slices, and adds up what `measure` makes of each and its position.
 fn sum_on_host<T: Element>(x: &Array, measure: impl Fn(usize, &[T]) -> f64 + Sync) -> Result<f64> {
@@ -31,7 +31,7 @@ fn sum_on_host<T: Element>(x: &Array, measure: impl Fn(usize, &[T]) -> f64 + Syn
     })
 }
 
-fn assert_all_are(x: &Array, value: f64) -> Result<()> {
+pub fn assert_all_are(x: &Array, value: f64) -> Result<()> {
     assert_eq!(x.equal(value)?.count_nonzero(..)?.item::<i64>()?, x.size() as i64);
     Ok(())
 }

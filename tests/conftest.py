@@ -1,0 +1,22 @@
+"""Fixtures for all the Python tests."""
+
+import os
+
+import pytest
+
+
+@pytest.fixture(params=["whole", "tiled"])
+def tiling(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
+    """Runs a test twice, the second time with its work cut into tiny tiles."""
+    if request.param == "tiled":
+        monkeypatch.setenv("OUTSIZE_TILE_LIMIT", "4KiB")
+
+
+@pytest.fixture(params=["whole", "tiled", "budgeted"])
+def limits(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
+    """The same, and a third time with so little memory on the device that tables do not fit."""
+    if request.param == "tiled":
+        monkeypatch.setenv("OUTSIZE_TILE_LIMIT", "4KiB")
+    if request.param == "budgeted":
+        is_gpu = os.environ.get("OUTSIZE_DEVICE", "").startswith(("cuda", "opencl"))
+        monkeypatch.setenv("OUTSIZE_DEVICE_MEMORY" if is_gpu else "OUTSIZE_MEMORY", "128KiB")
