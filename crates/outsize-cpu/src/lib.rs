@@ -109,7 +109,7 @@ impl Backend for Cpu {
 
     fn call(&self, call: Call<'_>) -> Result<()> {
         CPU_LAUNCHES.add(1);
-        routine::call(call, Level::chosen()?, threads::worth)
+        routine::call(call, routine::Width::chosen()?, threads::worth)
     }
 
     fn synchronize(&self) -> Result<()> {

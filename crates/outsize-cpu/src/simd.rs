@@ -36,18 +36,7 @@ impl Level {
     /// The widest level that the processor and `OUTSIZE_SIMD` allow.
     pub fn chosen() -> Result<Self> {
         static CHOSEN: OnceLock<Result<Level>> = OnceLock::new();
-        let cap = || std::env::var_os("OUTSIZE_SIMD").unwrap_or_default();
-        CHOSEN.get_or_init(|| Self::capped(&cap().to_string_lossy())).clone()
-    }
-
-    fn capped(cap: &str) -> Result<Self> {
-        let widest = match NAMES.iter().position(|name| name.eq_ignore_ascii_case(cap)) {
-            Some(position) => position,
-            None if cap.is_empty() => NAMES.len(),
-            None => bail!(Value, "OUTSIZE_SIMD is '{cap}'; use one of {}", NAMES.join(", ")),
-        };
-        let available = Self::available();
-        Ok(available[widest.min(available.len() - 1)])
+        CHOSEN.get_or_init(|| capped(&Self::available(), &cap())).clone()
     }
 
     pub fn name(self) -> &'static str {
@@ -73,6 +62,21 @@ impl Level {
     }
 }
 
+/// The setting that limits the instruction set.
+pub fn cap() -> String {
+    std::env::var_os("OUTSIZE_SIMD").unwrap_or_default().to_string_lossy().into()
+}
+
+/// The widest that `cap` allows of what is `available` for each level.
+pub fn capped<T: Copy>(available: &[T], cap: &str) -> Result<T> {
+    let widest = match NAMES.iter().position(|name| name.eq_ignore_ascii_case(cap)) {
+        Some(position) => position,
+        None if cap.is_empty() => NAMES.len(),
+        None => bail!(Value, "OUTSIZE_SIMD is '{cap}'; use one of {}", NAMES.join(", ")),
+    };
+    Ok(available[widest.min(available.len() - 1)])
+}
+
 /// Evaluates `$body` compiled for the instruction set `$level`. Whatever it calls must be inlined
 /// to share in that.
 macro_rules! vectorized {
@@ -91,10 +95,11 @@ mod tests {
 
     #[test]
     fn the_setting_caps_the_level() {
+        let capped = |cap| capped(&Level::available(), cap);
         let widest = Level::available().pop().unwrap().name();
-        assert_eq!(Level::capped("portable").unwrap().name(), "portable");
-        assert_eq!(Level::capped("avx512").unwrap().name(), widest);
-        assert_eq!(Level::capped("").unwrap().name(), widest);
-        assert!(Level::capped("sse9").unwrap_err().to_string().contains("'sse9'"));
+        assert_eq!(capped("portable").unwrap().name(), "portable");
+        assert_eq!(capped("avx512").unwrap().name(), widest);
+        assert_eq!(capped("").unwrap().name(), widest);
+        assert!(capped("sse9").unwrap_err().to_string().contains("'sse9'"));
     }
 }

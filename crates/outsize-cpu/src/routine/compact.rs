@@ -18,8 +18,9 @@ pub fn scratch(len: usize) -> usize {
 }
 
 pub fn positions(team: Team<'_>, mask: &[u8], kept: &mut [u8]) -> Result<()> {
+    let width = team.width;
     run(team, mask, kept, size_of::<i64>(), &|start, mask, kept| {
-        keep(mask, items_mut(kept), |at| Item::new((start + at) as i64))
+        vectorized!(width, keep(mask, items_mut(kept), |at| Item::new((start + at) as i64)))
     })
 }
 
@@ -30,10 +31,11 @@ pub fn values(
     values: &[u8],
     kept: &mut [u8],
 ) -> Result<()> {
+    let width = team.width;
     run(team, mask, kept, dtype.itemsize(), &|start, mask, kept| {
         with_size!(dtype.itemsize(), T => {
             let values = &items::<T>(values)[start..];
-            keep(mask, items_mut(kept), |at| values[at])
+            vectorized!(width, keep(mask, items_mut(kept), |at| values[at]))
         })
     })
 }
@@ -42,10 +44,10 @@ pub fn values(
 type Write<'a> = &'a (dyn Fn(usize, &[u8], &mut [u8]) + Sync);
 
 fn run(team: Team<'_>, mask: &[u8], mut kept: &mut [u8], size: usize, write: Write) -> Result<()> {
-    let level = team.level;
+    let width = team.width;
     let mut counts = vec![0; mask.len().div_ceil(PIECE)];
     team.for_each(mask.len() / 4, mask.chunks(PIECE).zip(&mut counts), |(mask, total)| {
-        vectorized!(level, *total = count(mask))
+        *total = vectorized!(width, count(mask))
     })?;
     let (found, expected) = (counts.iter().sum::<usize>(), kept.len() / size);
     if found != expected {
@@ -67,6 +69,7 @@ fn count(mask: &[u8]) -> usize {
 }
 
 /// Walks the set bits of each group, so that no branch depends on a single flag.
+#[inline(always)]
 fn keep<T: Element>(mask: &[u8], mut kept: &mut [Item<T>], item: impl Fn(usize) -> Item<T>) {
     let (groups, rest) = mask.as_chunks::<GROUP>();
     let mut last = [0; GROUP];

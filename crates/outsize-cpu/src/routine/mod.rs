@@ -4,13 +4,14 @@ mod compact;
 mod scatter;
 mod sort;
 mod team;
+mod width;
 
 use outsize_core::routine::{Call, Routine, Task};
 use outsize_core::{Result, bail};
 
 use self::sort::Sort;
 use self::team::Team;
-use crate::simd::Level;
+pub use self::width::Width;
 use crate::threads::Policy;
 
 /// The most bytes that [`call`] allocates for a task.
@@ -25,8 +26,8 @@ pub fn scratch(task: &Task) -> usize {
     }
 }
 
-pub fn call(call: Call<'_>, level: Level, policy: Policy) -> Result<()> {
-    let (task, team) = (call.task, Team { level, policy, watch: call.watch });
+pub fn call(call: Call<'_>, width: Width, policy: Policy) -> Result<()> {
+    let (task, team) = (call.task, Team { width, policy, watch: call.watch });
     let (inputs, mut outputs) = call.into_host()?;
     match (&task.routine, &inputs[..], &mut outputs[..]) {
         (&Routine::Sort { len, descending, positions }, [lines], [sorted]) => {

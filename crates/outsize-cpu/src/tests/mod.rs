@@ -7,6 +7,7 @@ mod math;
 mod products;
 mod reference;
 mod routines;
+mod sorts;
 mod stages;
 
 use outsize_core::stage::Builder;

@@ -1,19 +1,17 @@
-//! Compares sorts, compactions and scatters with plain loops.
+//! Runs routines at every width, and compares compactions and scatters with plain loops.
 
-use std::cell::Cell;
-
-use outsize_core::routine::{Call, Routine, Span, Task, sort_key};
-use outsize_core::{DType, ErrorKind, Kind, Result, bail, cast, with_element};
+use outsize_core::routine::{Call, Routine, Span, Task};
+use outsize_core::{DType, Result, cast, with_element};
 
 use super::{POLICIES, Random, UNTOUCHED};
 use crate::item::{Item, items_mut};
-use crate::simd::Level;
+use crate::routine::Width;
 use crate::threads::Policy;
 use crate::{memory, routine};
 
 /// The output of a task, which holds `before` at first. Spans start one element into their buffers.
-fn call_at(
-    (level, policy): (Level, Policy),
+pub(super) fn call_at(
+    (width, policy): (Width, Policy),
     task: &Task,
     inputs: &[&[u8]],
     before: &[u8],
@@ -30,77 +28,28 @@ fn call_at(
     let mut output = padded(before, dtype);
     let inputs = inputs.iter().map(|buffer| Span { buffer, offset: 1 }).collect();
     let outputs = vec![Span { buffer: &mut output, offset: 1 }];
-    routine::call(Call { task, inputs, outputs, watch }, level, policy)?;
+    routine::call(Call { task, inputs, outputs, watch }, width, policy)?;
     Ok(output.host().unwrap()[dtype.itemsize()..].to_vec())
 }
 
-/// Every level and every thread count, though not in every pairing.
-fn settings() -> impl Iterator<Item = (Level, Policy)> {
-    Level::available().into_iter().rev().cycle().zip(POLICIES.into_iter().rev())
+/// Every width and every thread count, though not in every pairing.
+fn settings() -> impl Iterator<Item = (Width, Policy)> {
+    Width::available().into_iter().rev().cycle().zip(POLICIES.into_iter().rev())
 }
 
 fn check_from(before: &[u8], task: &Task, inputs: &[&[u8]], expected: &[u8]) {
-    for setting @ (level, policy) in settings() {
+    for setting @ (width, policy) in settings() {
         let same = call_at(setting, task, inputs, before, &|| Ok(())).unwrap() == expected;
-        assert!(same, "{} on {} threads is wrong: {task:?}", level.name(), policy(0));
+        assert!(same, "{width:?} on {} threads is wrong: {task:?}", policy(0));
     }
 }
 
-fn check(task: &Task, inputs: &[&[u8]], expected: &[u8]) {
+pub(super) fn check(task: &Task, inputs: &[&[u8]], expected: &[u8]) {
     check_from(&vec![UNTOUCHED; expected.len()], task, inputs, expected);
 }
 
-fn random_bytes(random: &mut Random, len: usize) -> Vec<u8> {
+pub(super) fn random_bytes(random: &mut Random, len: usize) -> Vec<u8> {
     (0..len).map(|_| random.bits() as u8).collect()
-}
-
-/// Sorts lines of the low bytes of `bits`, for their values and for their positions.
-fn check_sort(bits: &[u64], len: usize, dtype: DType, descending: bool) {
-    let size = dtype.itemsize();
-    let element = |bits: u64| bits.to_le_bytes().into_iter().take(size);
-    let kept = if dtype == DType::Bool { 1 } else { u64::MAX >> (64 - 8 * size) };
-    let (mut lines, mut sorted, mut order) = (Vec::new(), Vec::new(), Vec::new());
-    for line in bits.chunks(len) {
-        lines.extend(line.iter().flat_map(|bits| element(bits & kept)));
-        let keys = line.iter().map(|bits| sort_key(bits & kept, dtype, descending));
-        let mut keys: Vec<_> = keys.zip(0..len).collect();
-        keys.sort_by_key(|&(key, _)| key);
-        sorted.extend(keys.iter().flat_map(|&(_, at)| element(line[at] & kept)));
-        order.extend(keys.iter().flat_map(|&(_, at)| at.to_ne_bytes()));
-    }
-    for (positions, expected) in [(false, sorted), (true, order)] {
-        let routine = Routine::Sort { len, descending, positions };
-        check(&Task { routine, dtype, batch: bits.len() / len }, &[&lines], &expected);
-    }
-}
-
-/// Any bits, among them many zeros and NaNs of both signs, infinities and the extreme integers.
-fn awkward(random: &mut Random, dtype: DType) -> u64 {
-    let sign = 1u64 << (8 * dtype.itemsize() - 1);
-    let infinity = match dtype {
-        DType::Float16 => 0x7c00,
-        DType::Float32 => f32::INFINITY.to_bits().into(),
-        _ => f64::INFINITY.to_bits(),
-    };
-    let any = random.bits();
-    let magnitude = random.pick(&[0, 1, sign - 1, infinity, infinity | any, any, any, any]);
-    magnitude ^ random.pick(&[0, sign])
-}
-
-fn real_dtypes() -> impl Iterator<Item = DType> {
-    DType::ALL.iter().copied().filter(|dtype| dtype.kind() != Kind::Complex)
-}
-
-#[test]
-fn every_dtype_sorts_stably_both_ways() {
-    let random = &mut Random(1);
-    for dtype in real_dtypes() {
-        for (len, batch) in [(1, 3), (2, 40), (7, 9), (60, 50), (1000, 3), (5000, 1)] {
-            let bits: Vec<_> = (0..len * batch).map(|_| awkward(random, dtype)).collect();
-            check_sort(&bits, len, dtype, false);
-            check_sort(&bits, len, dtype, true);
-        }
-    }
 }
 
 #[test]
@@ -129,7 +78,7 @@ fn a_mask_keeps_values_and_positions() {
 fn a_mask_that_keeps_another_number_is_an_error() {
     let routine = Routine::Compact { len: 3, kept: 1, positions: true };
     let task = Task { routine, dtype: DType::Bool, batch: 1 };
-    let outcome = call_at((Level::Portable, |_| 1), &task, &[&[1, 0, 1]], &[0; 8], &|| Ok(()));
+    let outcome = call_at((Width::Portable, |_| 1), &task, &[&[1, 0, 1]], &[0; 8], &|| Ok(()));
     assert!(outcome.unwrap_err().to_string().contains("keeps 2 elements and not 1"));
 }
 
@@ -176,25 +125,12 @@ fn every_dtype_adds_up() {
         }
         let [before, new, sums] = [before, new, sums].map(|numbers| {
             let mut bytes = vec![0; numbers.len() * dtype.itemsize()];
-            with_element!(dtype, T => for (slot, number) in items_mut(&mut bytes).iter_mut().zip(numbers) {
-                *slot = Item::<T>::new(cast(number));
+            with_element!(dtype, T => for (at, number) in numbers.into_iter().enumerate() {
+                items_mut::<T>(&mut bytes)[at] = Item::new(cast(number));
             });
             bytes
         });
         let task = Task { routine: Routine::Scatter { len, adds: true }, dtype, batch };
         check_from(&before, &task, &[bytemuck::cast_slice(&places), &new], &sums);
     }
-}
-
-#[test]
-fn the_watcher_can_stop_a_sort() {
-    let line = random_bytes(&mut Random(5), 1 << 20);
-    let routine = Routine::Sort { len: line.len() / 4, descending: false, positions: false };
-    let (task, calls) = (Task { routine, dtype: DType::Int32, batch: 1 }, Cell::new(0));
-    let watch = || {
-        calls.set(calls.get() + 1);
-        bail!(Value, "enough")
-    };
-    let outcome = call_at((Level::Portable, |_| 2), &task, &[&line], &line, &watch);
-    assert_eq!((outcome.unwrap_err().kind(), calls.get()), (ErrorKind::Value, 1));
 }
