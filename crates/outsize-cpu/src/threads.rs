@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use outsize_core::{Crew, Result};
 
-static CREW: Crew = Crew::new("outsize", available);
+pub static CREW: Crew = Crew::new("outsize", available);
 
 /// The work, in additions, that repays waking one more thread.
 const WORK_PER_THREAD: usize = 1 << 19;

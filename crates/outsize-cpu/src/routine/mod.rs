@@ -8,11 +8,13 @@ mod width;
 
 use outsize_core::routine::{Call, Routine, Task};
 use outsize_core::{Result, bail};
+use outsize_linalg::Host;
 
 use self::sort::Sort;
 use self::team::Team;
 pub use self::width::Width;
-use crate::threads::Policy;
+use crate::memory;
+use crate::threads::{self, Policy};
 
 /// The most bytes that [`call`] allocates for a task.
 pub fn scratch(task: &Task) -> usize {
@@ -22,11 +24,16 @@ pub fn scratch(task: &Task) -> usize {
         }
         Routine::Compact { len, .. } => compact::scratch(len),
         Routine::Scatter { .. } => 0,
-        Routine::Fft(_) | Routine::Factor { .. } => 0,
+        Routine::Fft(_) | Routine::Factor { .. } => {
+            outsize_linalg::scratch(task, &host(threads::worth))
+        }
     }
 }
 
 pub fn call(call: Call<'_>, width: Width, policy: Policy) -> Result<()> {
+    if let Routine::Fft(_) | Routine::Factor { .. } = call.task.routine {
+        return outsize_linalg::run(call, &host(policy));
+    }
     let (task, team) = (call.task, Team { width, policy, watch: call.watch });
     let (inputs, mut outputs) = call.into_host()?;
     match (&task.routine, &inputs[..], &mut outputs[..]) {
@@ -42,4 +49,8 @@ pub fn call(call: Call<'_>, width: Width, policy: Policy) -> Result<()> {
         }
         _ => bail!(Internal, "the CPU was given {task:?}, which is a bug"),
     }
+}
+
+fn host(policy: Policy) -> Host {
+    Host { crew: &threads::CREW, threads: policy, allocate: memory::allocate }
 }
