@@ -2,7 +2,7 @@
 
     python bench/large_file.py
 
-It needs Linux, and 8 GB of disk in --folder. Results are checked against NumPy's, and the exit
+It needs Linux, 4 GB of RAM, and 8 GB of disk in --folder. Results are checked against NumPy's, and the exit
 status is 1 if one is wrong.
 """
 
@@ -86,6 +86,23 @@ def time_operations(outsize: str, folder: Path) -> bool:
     return all_right
 
 
+def time_order(outsize: str, folder: Path) -> bool:
+    """These need all the values at once in NumPy, so they have no parts."""
+    want = np.load(folder / "a.npy").ravel()
+    want.sort()
+    files, all_right = [f"a={folder / 'a.npy'}", "-o", folder / "result.npy"], True
+    middle = want[want.size // 2 - 1 : want.size // 2 + 1].mean()
+    for program, expected in [("sort(a, axis=None)", want), ("median(a)", middle)]:
+        seconds, megabytes = run(outsize, program, *files)
+        right = np.array_equal(np.load(folder / "result.npy", mmap_mode="r"), expected)
+        (folder / "result.npy").unlink()
+        print(
+            f"| `{program}` | {seconds:.2f} | {megabytes:.0f} | {'right' if right else 'WRONG'} |"
+        )
+        all_right &= right
+    return all_right
+
+
 def time_sums(outsize: str, folder: Path) -> None:
     print("| `sum(a)` | s | plain read, s | share of its rate | peak MB |\n|---|--:|--:|--:|--:|")
     for name, is_cached in [("a.npy", True), ("a.npy", False), ("tenth.npy", False)]:
@@ -116,7 +133,8 @@ def main() -> int:
             np.save(folder / file, rng.random(shape, dtype=np.float32))
         time_sums(options.outsize, folder)
         print()
-        return 0 if time_operations(options.outsize, folder) else 1
+        verdicts = [timed(options.outsize, folder) for timed in (time_operations, time_order)]
+        return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":

@@ -1,20 +1,18 @@
-//! Each kind of operation, on arrays larger than the GPU's budget and than the RAM's.
+//! Each kind of operation that is made of stages and products, on arrays larger than the GPU's budget and than the RAM's.
 
 use outsize::testing::reset_peaks;
-use outsize::{
-    Array, Axes, Config, DType, Device, Interpolation, Result, Rng, Side, load, s, save, stats,
-};
+use outsize::{Array, Axes, Config, DType, Device, Result, Rng, load, s, save, stats};
 
 use crate::{alone_on_each, small_integers};
 
-const SHAPE: [usize; 2] = [1000, 1100];
+pub const SHAPE: [usize; 2] = [1000, 1100];
 const ROOMY: usize = 1 << 30;
 /// About a third of the input.
-const TIGHT: usize = 3 << 19;
+pub const TIGHT: usize = 3 << 19;
 
 /// Asserts that `job` gives the same values past each budget as it does on the CPU in one piece.
 /// Its input holds small integers, so that sums are exact in any order.
-fn agrees_past_every_budget(job: impl Fn(&Array) -> Result<Array>) {
+pub fn agrees_past_every_budget(job: impl Fn(&Array) -> Result<Array>) {
     let values = |device, memory, device_memory| {
         let config = Config::new().device(device).memory(memory).device_memory(device_memory);
         let _in_force = config.apply()?;
@@ -156,61 +154,4 @@ fn files() {
         )?;
         load(&path)
     });
-}
-
-/// Every position of a vector of `len`, a power of two, in a scrambled order.
-fn scrambled(len: usize) -> Result<Array> {
-    Array::arange(0, len, 1, None)?.multiply(300_007)?.bitwise_and(len - 1)
-}
-
-#[test]
-fn indexing_by_arrays() {
-    agrees_past_every_budget(|x| x.take(&scrambled(1 << 18)?.multiply(4)?, None));
-    agrees_past_every_budget(|x| x.slice(s![scrambled(512)?]));
-    agrees_past_every_budget(|x| x.slice(s![.., scrambled(1024)?]));
-    agrees_past_every_budget(|x| {
-        x.slice(s![..300])?.repeat(&scrambled(1 << 11)?.slice(s![..300])?.remainder(3)?, Some(0))
-    });
-    agrees_past_every_budget(|x| x.tile(&[1, 2]));
-}
-
-#[test]
-fn selection_by_masks() {
-    agrees_past_every_budget(|x| x.slice(s![x.greater(-2)?]));
-    agrees_past_every_budget(|x| Array::concat(&x.transpose()?.nonzero()?, 0));
-}
-
-#[test]
-fn assignment_by_arrays() {
-    agrees_past_every_budget(|x| {
-        let (mut y, at) = (x.ravel()?, scrambled(1 << 18)?.bitwise_or(1)?.multiply(4)?);
-        y.assign(s![&at], Array::arange(0, 1 << 18, 1, None)?)?;
-        y.add_at(s![&at], 2)?;
-        Ok(y)
-    });
-}
-
-#[test]
-fn sorts() {
-    agrees_past_every_budget(|x| x.ravel()?.sort(0));
-    agrees_past_every_budget(|x| x.slice(s![..400])?.ravel()?.argsort(0));
-    agrees_past_every_budget(|x| x.sort(0));
-}
-
-#[test]
-fn searches_and_distinct_values() {
-    let rising = |x: &Array| x.abs()?.ravel()?.cumulative_sum(0);
-    agrees_past_every_budget(|x| {
-        rising(x)?.searchsorted(scrambled(1 << 16)?.multiply(31)?, Side::Right)
-    });
-    agrees_past_every_budget(|x| rising(x)?.unique(true)?.counts());
-    agrees_past_every_budget(|x| scrambled(1 << 16)?.isin(rising(x)?));
-}
-
-#[test]
-fn medians_quantiles_and_top_k() {
-    let spread = |x: &Array| x.multiply(Array::arange(0, SHAPE[1], 1, Some(DType::Float32))?);
-    agrees_past_every_budget(|x| spread(x)?.quantile(0.3, .., Interpolation::Linear));
-    agrees_past_every_budget(|x| spread(x)?.median(1));
-    agrees_past_every_budget(|x| Ok(spread(x)?.ravel()?.top_k(5000, 0)?.1));
 }

@@ -1,7 +1,7 @@
 //! Passes made and bytes stored.
 
 use outsize::testing::record_stages;
-use outsize::{Array, Axes, DType, Device, Result, Rng, eval, s, stats};
+use outsize::{Array, Axes, DType, Device, Overlap, Result, Rng, eval, s, stats};
 
 use crate::alone;
 
@@ -75,6 +75,16 @@ fn several_outputs_share_a_pass() {
         let squares = a.square()?;
         assert_eq!(cost_of([&squares, &squares.sum(1)?])?, (1, BYTES + SIDE * 4));
         assert_eq!(cost_of([&a.histogram(8, Some((0.0, 1.0)))?.0, &a.sum(..)?])?, (1, 68));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_convolution_is_one_stage_that_stores_no_windows() {
+    alone(|_| {
+        let [a, b] = inputs();
+        let (signal, kernel) = (a.ravel()?, b.slice(s![0, ..9])?);
+        assert_eq!(cost_of([&signal.convolve(&kernel, Overlap::Same)?])?, (1, BYTES));
         Ok(())
     });
 }

@@ -1,6 +1,6 @@
 //! Indexing by arrays and masks: what it reads and stores, bad indices, and sizes past 2^32.
 
-use outsize::{Array, Config, DType, ErrorKind, Result, Side, load, s, save};
+use outsize::{Array, Config, DType, ErrorKind, Side, load, s, save};
 
 use crate::size::counting;
 use crate::stored::{PAST_32_BITS, assert_all_are};

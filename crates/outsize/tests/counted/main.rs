@@ -3,6 +3,7 @@
 //! Those that need much memory or time are ignored; `scripts/test --large` runs them.
 
 mod beyond;
+mod beyond_routines;
 #[path = "../common/mod.rs"]
 mod common;
 mod explain;
