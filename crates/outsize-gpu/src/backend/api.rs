@@ -4,7 +4,7 @@ use outsize_core::routine::{Call, Routine, Task};
 use outsize_core::user_kernel::{CudaTarget, UserKernel};
 use outsize_core::{Gemm, Literal, Result, bail};
 
-use super::Allocation;
+use super::{Allocation, Gpu};
 
 /// A device's context and its one queue of launches, which run in order.
 pub(crate) trait Api: Send + Sync {
@@ -47,8 +47,9 @@ pub(crate) trait Api: Send + Sync {
         0
     }
 
-    /// Queues a task whose library is there. The buffers are this device's.
-    fn library_call(&'static self, call: &Call<'_>) -> Result<()> {
+    /// Queues a task whose library is there. The buffers are this GPU's, which lends its scratch
+    /// and runs any stages that the library needs before and after.
+    fn library_call(&'static self, _: &Gpu, call: &Call<'_>) -> Result<()> {
         bail!(Internal, "a GPU with no library for it was given {:?}, which is a bug", call.task)
     }
 

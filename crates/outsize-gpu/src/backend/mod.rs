@@ -70,7 +70,7 @@ impl Gpu {
         }
     }
 
-    fn buffer(&self, bytes: usize) -> Result<Allocation> {
+    pub fn buffer(&self, bytes: usize) -> Result<Allocation> {
         self.queue.allocate(bytes, self.budget.load(Relaxed))
     }
 

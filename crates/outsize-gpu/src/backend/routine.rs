@@ -42,7 +42,7 @@ impl Gpu {
         GPU_LAUNCHES.add(1);
         let outcome = match self.own(call.task) {
             Some(own) => run_own(&*own, call, &buffers),
-            None => self.queue.api.library_call(call),
+            None => self.queue.api.library_call(self, call),
         };
         self.queue.note_use(buffers);
         outcome

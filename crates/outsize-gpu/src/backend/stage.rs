@@ -9,7 +9,7 @@ use crate::codegen::{MAX_STATE_BYTES, OVERFLOW_SLOT_BYTES, Parameter};
 use crate::plan::{self, SharedCounters};
 
 impl Gpu {
-    pub(super) fn run_stage(
+    pub fn run_stage(
         &self,
         stage: &Stage,
         sources: &[&Allocation],

@@ -2,21 +2,23 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
-use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{self, CUresult};
+use outsize_core::routine::{Call, Task};
 use outsize_core::user_kernel::{CudaTarget, UserKernel};
 use outsize_core::{Error, Gemm, Literal, Result, error};
 
 use super::Nvrtc;
-use super::cublas::{self, Cublas};
+use super::cublas::Cublas;
+use super::cufft::Cufft;
+use super::cusolver::Cusolver;
 use super::driver::{Card, Driver, explain};
-use super::locate::{self, Loaded};
 use super::memory::Pool;
+use super::optional::Optional;
 use super::slot::Pinned;
-use super::user_kernel;
-use crate::backend::{Allocation, Api, Function, Shape, Slot};
+use super::{routine, user_kernel};
+use crate::backend::{Allocation, Api, Function, Gpu, Shape, Slot};
 use crate::codegen::ENTRY;
 
 /// A GPU in use, with one stream that orders all its launches. It lasts as long as the process.
@@ -26,9 +28,10 @@ pub(super) struct Context {
     pub stream: sys::CUstream,
     pub pool: Pool,
     compiler: &'static Nvrtc,
-    driver_major: u32,
-    cublas_library: OnceLock<Option<Loaded>>,
-    cublas: Mutex<Option<Cublas>>,
+    pub driver_major: u32,
+    pub cublas: Optional<Cublas>,
+    pub cufft: Optional<Cufft>,
+    pub cusolver: Optional<Cusolver>,
 }
 
 // SAFETY: the driver's handles may be used from any thread, at the same time.
@@ -49,8 +52,9 @@ impl Context {
                 pool: Pool::create(card)?,
                 compiler,
                 driver_major: driver.version.0,
-                cublas_library: OnceLock::new(),
-                cublas: Mutex::default(),
+                cublas: Optional::new(),
+                cufft: Optional::new(),
+                cusolver: Optional::new(),
             })
         };
         start().map_err(|why| {
@@ -84,13 +88,6 @@ impl Context {
     /// Makes this context current, and returns its stream for a library to queue work on.
     pub fn enter(&self) -> Result<*mut c_void> {
         self.call("start", || Ok(self.stream.cast()))
-    }
-
-    /// A failure to start is not kept: the GPU may only have been full.
-    fn multiply(&self, library: &Loaded, gemm: &Gemm<'_>) -> Result<()> {
-        let mut started = self.cublas.lock().unwrap_or_else(PoisonError::into_inner);
-        let cublas = started.take().map_or_else(|| Cublas::start(self, library), Ok)?;
-        started.insert(cublas).gemm(self, gemm)
     }
 }
 
@@ -162,8 +159,20 @@ impl Api for Context {
     }
 
     fn library_gemm(&self, gemm: &Gemm<'_>) -> Option<Result<()>> {
-        let load = || locate::load(&cublas::LIBRARY, Some(self.driver_major)).ok();
-        Some(self.multiply(self.cublas_library.get_or_init(load).as_ref()?, gemm))
+        self.cublas.loaded(self)?;
+        Some(self.cublas.with(self, |cublas| cublas.gemm(gemm)))
+    }
+
+    fn library_lack(&'static self, task: &Task) -> Option<&'static str> {
+        routine::lack(self, task)
+    }
+
+    fn library_scratch(&'static self, task: &Task) -> usize {
+        routine::scratch(self, task)
+    }
+
+    fn library_call(&'static self, gpu: &Gpu, call: &Call<'_>) -> Result<()> {
+        routine::call(self, gpu, call)
     }
 
     fn clear(&self, buffer: &Allocation) -> Result<()> {

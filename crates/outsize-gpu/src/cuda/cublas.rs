@@ -1,4 +1,4 @@
-//! Matrix products through cuBLAS, by its calls that take 64-bit sizes.
+//! cuBLAS: matrix products, by its calls that take 64-bit sizes, and LU for batches.
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_void};
@@ -6,27 +6,17 @@ use std::ffi::{c_int, c_void};
 use outsize_core::{Buffer, DType, Gemm, Matrices, Result, bail, error};
 
 use super::context::Context;
-use super::locate::{Loaded, Wanted};
+use super::locate::{Loaded, Wanted, file_name, invoke};
+use super::optional::Library;
+use super::routine::Stack;
 use crate::backend::Allocation;
-
-pub(super) const LIBRARY: Wanted = Wanted {
-    title: "cuBLAS",
-    file: |major| {
-        if cfg!(windows) {
-            format!("cublas64_{major}.dll")
-        } else {
-            format!("libcublas.so.{major}")
-        }
-    },
-    companion: "cublasLt",
-    package: "nvidia-cublas",
-};
 
 // From cublas_api.h and library_types.h.
 const DISALLOW_REDUCED_PRECISION_REDUCTION: c_int = 16;
 const COMPUTE_32F: c_int = 68;
 const COMPUTE_64F: c_int = 70;
 const DEFAULT_ALGORITHM: c_int = -1;
+const UNTRANSPOSED: c_int = 0;
 const STATUS_ALLOC_FAILED: c_int = 3;
 
 type Handle = usize;
@@ -40,37 +30,39 @@ type GemmStridedBatched = unsafe extern "C" fn(
 ) -> c_int;
 
 pub(super) struct Cublas {
+    library: Loaded,
     handle: Handle,
     gemm: GemmStridedBatched,
 }
 
-impl Cublas {
-    pub fn start(context: &Context, library: &Loaded) -> Result<Self> {
-        type Create = unsafe extern "C" fn(*mut Handle) -> c_int;
-        type Set<T> = unsafe extern "C" fn(Handle, T) -> c_int;
+impl Library for Cublas {
+    const WANTED: Wanted = Wanted {
+        title: "cuBLAS",
+        file: |major| file_name("cublas", major),
+        companions: &["cublasLt"],
+        package: "nvidia-cublas",
+    };
+
+    fn start(context: &Context, library: Loaded) -> Result<Self> {
         context.release_spare_memory()?;
         let (stream, mut handle) = (context.enter()?, 0);
         // SAFETY: the types are those of cublas_api.h, and the stream outlives the handle.
         unsafe {
-            check(library.function::<Create>("cublasCreate_v2")?(&mut handle))?;
-            check(library.function::<Set<*mut c_void>>("cublasSetStream_v2")?(handle, stream))?;
-            let set_math = library.function::<Set<c_int>>("cublasSetMathMode")?;
-            check(set_math(handle, DISALLOW_REDUCED_PRECISION_REDUCTION))?;
+            check(invoke!(library, "cublasCreate_v2", &raw mut handle))?;
+            check(invoke!(library, "cublasSetStream_v2", handle, stream))?;
+            let mode = DISALLOW_REDUCED_PRECISION_REDUCTION;
+            check(invoke!(library, "cublasSetMathMode", handle, mode))?;
             let gemm = library.function("cublasGemmStridedBatchedEx_64")?;
-            Ok(Self { handle, gemm })
+            Ok(Self { library, handle, gemm })
         }
     }
+}
 
-    pub fn gemm(&mut self, context: &Context, gemm: &Gemm<'_>) -> Result<()> {
+impl Cublas {
+    pub fn gemm(&mut self, gemm: &Gemm<'_>) -> Result<()> {
         let Gemm { dtype, batch, m, n, k, a, b, ref c } = *gemm;
-        let (data_type, arithmetic) = match dtype {
-            DType::Float16 => (2, COMPUTE_32F),
-            DType::Float32 => (0, COMPUTE_32F),
-            DType::Float64 => (1, COMPUTE_64F),
-            DType::Complex64 => (4, COMPUTE_32F),
-            DType::Complex128 => (5, COMPUTE_64F),
-            other => bail!(Internal, "GEMM was given {other}"),
-        };
+        let data_type = data_type(dtype)?;
+        let arithmetic = if dtype.real() == DType::Float64 { COMPUTE_64F } else { COMPUTE_32F };
         // Each serves as a real or a complex number.
         let (single, double, zero) =
             (Scalar([1_f32, 0.0]), Scalar([1_f64, 0.0]), Scalar([0_f64; 2]));
@@ -83,7 +75,6 @@ impl Cublas {
         let (a_start, b_start, c_start) = (start(a)?, start(b)?, at(c.buffer, c.offset)?);
         let kept = if c.accumulates { one } else { zero.as_ptr() };
 
-        context.enter()?;
         // cuBLAS is column-major, so it is asked for the transpose: b' a' = (a b)'.
         // SAFETY: the scalars outlive the call, and all else that it touches is device memory.
         #[rustfmt::skip]
@@ -97,6 +88,51 @@ impl Cublas {
             )
         };
         check(status)
+    }
+
+    /// Factors the matrices in a table of addresses. The `pivots` are int32, and count from 1.
+    pub fn getrf(&mut self, each: u64, pivots: Stack, info: Stack, dtype: DType) -> Result<()> {
+        let name = format!("cublas{}getrfBatched", letter(dtype));
+        let [n, batch] = [pivots.columns(), pivots.batch()].map(|extent| extent as c_int);
+        let (pivots, info) = (pivots.address(), info.address());
+        // SAFETY: the types are those of cublas_api.h, and the memory is the device's.
+        check(unsafe { invoke!(self.library, &name, self.handle, n, each, n, pivots, info, batch) })
+    }
+
+    /// Solves in place for the `sides`, given tables of the factors' addresses and of their own.
+    #[rustfmt::skip]
+    pub fn getrs(&mut self, [lu, b]: [u64; 2], pivots: Stack, sides: Stack) -> Result<()> {
+        let name = format!("cublas{}getrsBatched", letter(sides.dtype));
+        let [batch, n, count] = [sides.batch(), sides.rows(), sides.columns()].map(|n| n as c_int);
+        let mut bad_argument: c_int = 0;
+        // SAFETY: the types are those of cublas_api.h. Only `bad_argument` is the host's, and it is
+        // written before the call returns.
+        check(unsafe {
+            invoke!(self.library, &name, self.handle, UNTRANSPOSED, n, count, lu, n,
+                pivots.address(), b, n, &raw mut bad_argument, batch)
+        })
+    }
+}
+
+/// Its `cudaDataType`.
+pub(super) fn data_type(dtype: DType) -> Result<c_int> {
+    Ok(match dtype {
+        DType::Float16 => 2,
+        DType::Float32 => 0,
+        DType::Float64 => 1,
+        DType::Complex64 => 4,
+        DType::Complex128 => 5,
+        other => bail!(Internal, "one of NVIDIA's libraries was given {other}, which is a bug"),
+    })
+}
+
+/// What stands for a float or a complex dtype in the name of a call.
+pub(super) fn letter(dtype: DType) -> char {
+    match dtype {
+        DType::Float32 => 'S',
+        DType::Float64 => 'D',
+        DType::Complex64 => 'C',
+        _ => 'Z',
     }
 }
 

@@ -16,13 +16,35 @@ pub(super) struct Wanted {
     pub title: &'static str,
     /// Its file name for a major version of CUDA.
     pub file: fn(u32) -> String,
-    /// Part of the name of a library beside it that it opens by name alone.
-    pub companion: &'static str,
+    /// Part of the name of each library that it opens by name alone, in the order to load them.
+    pub companions: &'static [&'static str],
     /// The name of its wheel.
     pub package: &'static str,
 }
 
+/// The file of a library that has its own version, which need not be CUDA's.
+pub(super) fn file_name(stem: &str, version: u32) -> String {
+    if cfg!(windows) {
+        format!("{stem}64_{version}.dll")
+    } else {
+        format!("lib{stem}.so.{version}")
+    }
+}
+
+/// Calls a function of a [`Loaded`] library that returns a status, or else returns the error that
+/// it is missing. That is unsafe unless the arguments have exactly the types of its parameters.
+macro_rules! invoke {
+    (@inferred $argument:expr) => { _ };
+    ($library:expr, $name:expr, $($argument:expr),+) => {
+        $library.function::<
+            unsafe extern "C" fn($(invoke!(@inferred $argument)),+) -> std::ffi::c_int
+        >($name)?($($argument),+)
+    };
+}
+pub(super) use invoke;
+
 /// A library that stays loaded.
+#[derive(Clone)]
 pub(super) struct Loaded {
     pub path: PathBuf,
     library: &'static Library,
@@ -38,6 +60,17 @@ impl Loaded {
             .map(|symbol| *symbol)
             .map_err(|_| error!(Device, "{} lacks {name}", self.path.display()))
     }
+
+    pub fn has(&self, name: &str) -> bool {
+        // SAFETY: the address is not used.
+        unsafe { self.function::<*const ()>(name) }.is_ok()
+    }
+}
+
+/// Whether there is a file for [`load`] to try, short of the system's own search, which would load it.
+pub(super) fn is_installed(wanted: &Wanted, driver_major: u32) -> bool {
+    let files = MAJORS.into_iter().filter(|&major| major <= driver_major).map(wanted.file);
+    folders().iter().any(|folder| files.clone().any(|file| folder.join(file).is_file()))
 }
 
 /// Loads the first copy of a library that a driver for CUDA `driver_major`, if given, can use.
@@ -55,7 +88,7 @@ pub(super) fn load(wanted: &Wanted, driver_major: Option<u32>) -> Result<Loaded>
                     "{shown} is for CUDA {major}, but the driver supports CUDA {usable}"
                 ));
             } else if major <= usable && (is_there || !path.is_absolute()) {
-                match open(&path, wanted.companion) {
+                match open(&path, wanted.companions) {
                     Ok(library) => return Ok(Loaded { path, library }),
                     Err(why) if is_there => {
                         refusal.get_or_insert(format!("{shown} did not load: {why}"));
@@ -79,19 +112,29 @@ pub(super) fn load(wanted: &Wanted, driver_major: Option<u32>) -> Result<Loaded>
     )
 }
 
-fn open(path: &Path, companion: &str) -> Result<&'static Library, libloading::Error> {
+fn open(path: &Path, companions: &[&str]) -> Result<&'static Library, libloading::Error> {
     // SAFETY: these are NVIDIA's libraries, whose initialisers have no preconditions.
     let open =
         |path: &Path| unsafe { Library::new(path) }.map(|library| &*Box::leak(Box::new(library)));
-    let is_companion = |file: &PathBuf| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        name.contains(companion) && !name.contains(".alt") && !name.contains("static")
-    };
-    for file in children(path.parent().unwrap_or(path)).filter(is_companion) {
+    for file in companions.iter().flat_map(|companion| files_of(companion, path)) {
         // If this matters, opening the library itself fails and says why.
         open(&file).ok();
     }
     open(path)
+}
+
+/// The files of a companion: beside the `library`, or in its own wheel, as CUDA 12 has them.
+fn files_of(companion: &str, library: &Path) -> Vec<PathBuf> {
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let folder = library.parent().unwrap_or(library);
+    let wheels = folder.ancestors().nth(2).filter(|wheels| wheels.ends_with("nvidia"));
+    let wheels = wheels.into_iter().flat_map(children);
+    let own_wheel = wheels.filter(|wheel| companion.to_lowercase().starts_with(&name(wheel)));
+    let folders = own_wheel.map(|wheel| wheel.join(name(folder))).chain([folder.to_owned()]);
+    let is_wanted = |name: String| {
+        name.contains(companion) && !name.contains(".alt") && !name.contains("static")
+    };
+    folders.flat_map(|folder| children(&folder)).filter(|file| is_wanted(name(file))).collect()
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -184,6 +227,22 @@ mod tests {
     }
 
     #[test]
+    fn a_companion_is_found_beside_a_library_or_in_its_own_wheel() {
+        let top = tempfile::tempdir().unwrap();
+        let files = [
+            "cusolver/bin/cusolver64_11.dll",
+            "nvjitlink/bin/nvJitLink_120_0.dll",
+            "cu13/bin/cusolver64_12.dll",
+            "cu13/bin/cublasLt64_13.dll",
+        ];
+        let files = files.map(|file| top.path().join("nvidia").join(file));
+        files.iter().for_each(|file| fs::create_dir_all(file).unwrap());
+        assert_eq!(files_of("nvJitLink", &files[0]), files[1..2]);
+        assert_eq!(files_of("cublasLt", &files[2]), files[3..]);
+        assert!(files_of("cublasLt", &files[0]).is_empty());
+    }
+
+    #[test]
     fn headers_are_found_in_each_layout_once() {
         let top = tempfile::tempdir().unwrap();
         let landmarks = [
@@ -204,7 +263,7 @@ mod tests {
     #[cfg(not(target_os = "macos"))]
     fn a_missing_library_names_the_remedy_for_the_driver() {
         let file = |major| format!("libabsent.so.{major}");
-        let wanted = Wanted { title: "Absent", file, companion: "none", package: "nvidia-absent" };
+        let wanted = Wanted { title: "Absent", file, companions: &[], package: "nvidia-absent" };
         let message = load(&wanted, Some(12)).err().unwrap().to_string();
         assert!(
             message.starts_with("Absent was not found; run `pip install 'nvidia-absent-cu12'`")

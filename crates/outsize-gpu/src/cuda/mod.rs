@@ -2,11 +2,15 @@
 
 mod context;
 mod cublas;
+mod cufft;
+mod cusolver;
 mod driver;
 mod locate;
 mod memory;
 mod nvrtc;
+mod optional;
 mod probe;
+mod routine;
 mod slot;
 mod stopwatch;
 mod user_kernel;

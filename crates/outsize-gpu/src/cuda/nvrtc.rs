@@ -19,7 +19,7 @@ const LIBRARY: Wanted = Wanted {
             format!("libnvrtc.so.{major}")
         }
     },
-    companion: "nvrtc-builtins",
+    companions: &["nvrtc-builtins"],
     package: "nvidia-cuda-nvrtc",
 };
 

@@ -3,7 +3,12 @@
 use outsize_core::{Device, Result};
 
 use super::Nvrtc;
+use super::cublas::Cublas;
+use super::cufft::Cufft;
+use super::cusolver::Cusolver;
 use super::driver::{Card, Driver};
+use super::locate;
+use super::optional::Library;
 use crate::listing::Listed;
 
 const NVIDIA: u16 = 0x10de;
@@ -27,6 +32,11 @@ fn describe(driver: &Driver, card: &Card) -> Listed {
     match compiler_for(driver, card) {
         Ok(Nvrtc { version: (major, minor), path, .. }) => {
             info.driver += &format!(", NVRTC {major}.{minor} from {}", path.display());
+            for library in [Cublas::WANTED, Cufft::WANTED, Cusolver::WANTED] {
+                if locate::is_installed(&library, driver.version.0) {
+                    info.driver += &format!(", {}", library.title);
+                }
+            }
         }
         Err(why) => info.problem = Some(why.to_string()),
     }
