@@ -67,7 +67,7 @@ impl Loaded {
     }
 }
 
-/// Whether there is a file for [`load`] to try, short of the system's own search, which would load it.
+/// Whether one of the folders has it. To ask the system's own search would be to load it.
 pub(super) fn is_installed(wanted: &Wanted, driver_major: u32) -> bool {
     let files = MAJORS.into_iter().filter(|&major| major <= driver_major).map(wanted.file);
     folders().iter().any(|folder| files.clone().any(|file| folder.join(file).is_file()))

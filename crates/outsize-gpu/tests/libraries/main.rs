@@ -38,8 +38,9 @@ fn check_all(cases: &[(Routine, usize)], dtypes: &[DType], check: fn(&Case) -> O
     let lack = |gpu: &dyn Backend| gpu.lack(&case(dtypes[0], (0, &cases[0])).task);
     if let Some(want) = gpu().map_or(Some("an NVIDIA GPU"), |gpu| lack(gpu).filter(is_library)) {
         let test = thread::current().name().unwrap_or_default().to_owned();
+        let note = format!("skipped: {test}, for want of {want}\n");
         // Past the harness's capture of output.
-        return writeln!(io::stderr(), "skipped: {test}, for want of {want}").unwrap();
+        return io::stderr().write_all(note.as_bytes()).unwrap();
     }
     let failures_in = |dtype| {
         let cases = cases.iter().enumerate().map(|numbered| case(dtype, numbered));

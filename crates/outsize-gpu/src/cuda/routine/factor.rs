@@ -52,12 +52,41 @@ fn cholesky(round: &mut Round, solver: &Cusolver, a: Stack, l: Stack, status: St
 fn lu(round: &mut Round, solver: &Cusolver, a: Stack, info: Stack) -> Result<[Stack; 2]> {
     let (context, lu) = (round.context, round.working_copy(a)?);
     if round.batch == 1 {
-        let exchanges = round.lines(DType::Int64, a.rows())?;
-        return solver.getrf(round, lu, exchanges, info).map(|()| [lu, exchanges]);
+        let (exchanges, said) =
+            (round.lines(DType::Int64, a.rows())?, round.lines(DType::Int32, 1)?);
+        solver.getrf(round, lu, exchanges, said)?;
+        return restore_nans(round, a, lu.diagonal(), [said, info]).map(|()| [lu, exchanges]);
     }
     let (exchanges, each) = (round.lines(DType::Int32, a.rows())?, round.addresses(lu)?);
     let factor = || context.cublas.with(context, |blas| blas.getrf(each, exchanges, info, a.dtype));
     round.queue(factor).map(|()| [lu, exchanges])
+}
+
+/// cuSOLVER takes a column of NaNs for a zero pivot. LAPACK gives NaN and no failure, so this does
+/// too, for a matrix that holds a NaN or that failed with an infinity in it.
+fn restore_nans(
+    round: &mut Round,
+    a: Stack,
+    pivots: Stack,
+    [said, info]: [Stack; 2],
+) -> Result<()> {
+    let (is_spoilt, found) = (round.lines(DType::Bool, 1)?, round.working_copy(pivots)?);
+    let spoils = |formula: &mut Formula| {
+        let (value, said) = (formula.read(a), formula.read(said));
+        let [is_nan, is_infinite] = [Op::IsNan, Op::IsInf].map(|op| formula.map(op, [value]));
+        let has_failed = formula.map_with(Op::NotEqual, said, 0.0);
+        let is_suspect = formula.map(Op::LogicalAnd, [is_infinite, has_failed]);
+        formula.map(Op::LogicalOr, [is_nan, is_suspect])
+    };
+    round.fold((Fold::Max, a, &spoils), is_spoilt, &|_, any| any)?;
+    for (from, instead, to) in [(found, f64::NAN, pivots), (said, 0.0, info)] {
+        round.fill(to, &|formula| {
+            let (is_spoilt, value) = (formula.read(is_spoilt), formula.read(from));
+            let instead = formula.constant(instead, to.dtype);
+            formula.builder.select(is_spoilt, instead, value)
+        })?;
+    }
+    Ok(())
 }
 
 fn pivots(round: &mut Round, solver: &Cusolver, a: Stack, to: Stack, status: Stack) -> Result<()> {

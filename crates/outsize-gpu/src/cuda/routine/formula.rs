@@ -18,7 +18,7 @@ impl Formula {
         self.builder.load(source, stack.dtype, stack.layout(), None)
     }
 
-    /// The element that lies an int64 number of `rows` below the one that [`read`](Self::read) gives.
+    /// The element an int64 number of `rows` below the one that [`read`](Self::read) gives.
     pub fn read_below(&mut self, stack: Stack, rows: Value) -> Value {
         let (own, stride) = (self.builder.index(stack.layout()), self.size(stack.strides[1]));
         let distance = self.map(Op::Multiply, [rows, stride]);
