@@ -54,7 +54,8 @@ pub use health::{HealthCheck, test_device};
 pub use kernel::Kernel;
 pub use operand::{Operand, Scalar};
 pub use ops::{
-    Axes, Elementwise, Index, Interpolation, Order, PairedAxes, Rng, Running, Side, Unique,
+    Axes, Beyond, Bins, Choosing, Counting, Differences, Elementwise, Index, Interpolation, Mesh,
+    Order, Overlap, Padding, PairedAxes, Rng, Running, Side, Tolerance, Unique, Variables,
 };
 pub use outsize_core::{
     Complex, DType, Device, DeviceInfo, Element, Error, ErrorKind, GpuLimits, Kind, Result, f16,

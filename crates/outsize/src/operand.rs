@@ -72,6 +72,15 @@ impl Scalar {
         Ok(exact.astype(dtype))
     }
 
+    /// The value of a bool or an integer.
+    pub(crate) fn to_integer(self) -> Result<i128> {
+        match self {
+            Self::Bool(value) => Ok(value.into()),
+            Self::Int(value) => Ok(value),
+            _ => bail!(Type, "expected an integer, found {self}"),
+        }
+    }
+
     /// The value, if it is real.
     pub(crate) fn to_f64(self) -> Option<f64> {
         self.to_literal(DType::Float64).ok().map(|literal| literal.get())

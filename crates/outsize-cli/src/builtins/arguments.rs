@@ -124,6 +124,11 @@ impl<'a> Arguments<'a> {
         Ok(self.get::<Option<T>>(name)?.unwrap_or(default))
     }
 
+    /// `options` with the argument for a parameter passed to `setter`, unless it was left out.
+    pub fn set<O, T: FromValue>(&self, name: &str, options: O, setter: fn(O, T) -> O) -> Result<O> {
+        Ok(self.get::<Option<T>>(name)?.into_iter().fold(options, setter))
+    }
+
     /// The array that most functions take first.
     pub fn x(&self) -> Result<Array> {
         self.get("x")

@@ -3,12 +3,8 @@
 /// NumPy's functions that would otherwise be taken for misspellings.
 #[rustfmt::skip]
 const ABSENT: &[&str] = &[
-    "allclose", "angle", "argsort", "array_equal", "average", "cbrt", "convolve", "corrcoef", "cov",
-    "cross", "deg2rad", "det", "diag", "diagonal", "diff", "einsum", "exp2", "fft", "finfo", "fmax",
-    "fmin", "gradient", "iinfo", "integers", "interp", "inv", "isclose", "linalg", "median",
-    "meshgrid", "nanmax", "nanmean", "nanmin", "nanstd", "nansum", "nonzero", "pad", "percentile",
-    "ptp", "quantile", "rad2deg", "randint", "repeat", "searchsorted", "sinc", "solve", "sort",
-    "split", "take", "tensordot", "tile", "trace", "tril", "triu", "unique", "vecdot",
+    "angle", "argpartition", "cbrt", "deg2rad", "exp2", "finfo", "fmax", "fmin", "iinfo", "lexsort",
+    "partition", "rad2deg", "sinc", "split",
 ];
 
 pub fn advice(name: &str) -> Option<String> {
@@ -31,6 +27,12 @@ pub fn advice(name: &str) -> Option<String> {
         "false" => "False",
         "rand" => "random((rows, columns))",
         "randn" => "standard_normal((rows, columns))",
+        "randi" | "randint" => "integers(low, high, size), which leaves out high",
+        "randperm" | "shuffle" => "permutation",
+        "conv" => "convolve",
+        "interp1" => "interp(x, xp, fp)",
+        "lgamma" => "gammaln",
+        "sigmoid" => "expit",
         "rng" | "seed" => "rng = default_rng(seed), and then rng.random(shape)",
         "range" => "arange",
         "cat" => "concat([a, b], axis=0)",
@@ -38,7 +40,13 @@ pub fn advice(name: &str) -> Option<String> {
         "vertcat" => "vstack([a, b])",
         "permute" => "permute_dims",
         "circshift" => "roll",
-        "repmat" => "broadcast_to",
+        "repmat" => "tile",
+        "repelem" => "repeat",
+        "find" => "nonzero or flatnonzero",
+        "ismember" => "isin",
+        "prctile" => "percentile",
+        "maxk" | "mink" | "topk" => "top_k",
+        "accumarray" => "add_at or bincount",
         "hist" | "histc" | "histcounts" => "histogram",
         "nnz" => "count_nonzero",
         "fix" => "trunc",
@@ -47,8 +55,10 @@ pub fn advice(name: &str) -> Option<String> {
         "ln" => "log",
         "xor" => "logical_xor",
         "mtimes" => "a @ b",
-        "outer" => "a[:, None] * b",
-        "norm" => "sqrt(sum(abs(a)**2))",
+        "mldivide" | "linsolve" => "solve(a, b), or lstsq(a, b)[0] unless a is square",
+        "mpower" => "matrix_power",
+        "chol" => "cholesky(a, upper=True)",
+        "rank" => "matrix_rank",
         "gpuArray" | "gather" => "the array alone; --device chooses where it is computed",
         _ => return None,
     };

@@ -4,6 +4,7 @@ mod arguments;
 mod creation;
 mod fft;
 mod habits;
+mod histogram;
 mod linalg;
 mod maths;
 mod namespace;
@@ -12,6 +13,8 @@ mod pick;
 mod products;
 mod random;
 mod reduce;
+mod signal;
+mod statistics;
 mod views;
 
 use std::collections::HashMap;
@@ -40,13 +43,18 @@ pub enum Function {
 }
 
 const TABLES: &[&[Builtin]] = &[
-    creation::TABLE, fft::TABLE, linalg::TABLE,
+    creation::TABLE,
+    fft::TABLE,
+    histogram::TABLE,
+    linalg::TABLE,
     maths::TABLE,
     order::TABLE,
     pick::TABLE,
     products::TABLE,
     random::TABLE,
     reduce::TABLE,
+    signal::TABLE,
+    statistics::TABLE,
     views::TABLE,
 ];
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
 
-use outsize::{Array, DType, Operand, Rng};
+use outsize::{Array, Choosing, DType, Operand, Rng};
 use outsize_core::shape;
 
 use super::{Arguments, Builtin, array};
@@ -12,11 +12,14 @@ use crate::diagnostic::{Result, mistake};
 use crate::value::Value;
 
 /// The methods of a generator.
-pub const DISTRIBUTIONS: &[&str] = &["random", "uniform", "normal", "standard_normal"];
+pub const DISTRIBUTIONS: &[&str] = RANDOM_MODULE.split_at(1).1;
 
 /// What `random.` reaches.
-pub const RANDOM_MODULE: &[&str] =
-    &["default_rng", "random", "uniform", "normal", "standard_normal"];
+#[rustfmt::skip]
+pub const RANDOM_MODULE: &[&str] = &[
+    "default_rng", "random", "uniform", "normal", "standard_normal", "exponential", "integers",
+    "choice", "permutation",
+];
 
 const PLAIN: &str = "shape|size=, dtype=, *, seed=";
 
@@ -29,6 +32,18 @@ pub const TABLE: &[Builtin] = &[
     }),
     Builtin(&["normal"], "loc=, scale=, shape|size=, dtype=, *, seed=", |a| {
         with_parameters(a, ["loc", "scale"], Rng::normal)
+    }),
+    Builtin(&["exponential"], "scale=, shape|size=, dtype=, *, seed=", |a| {
+        refuse_shape_as(a, "scale")?;
+        let (scale, dtype) = (a.get_or("scale", 1.into())?, a.get_or("dtype", DType::Float64)?);
+        let shape = shape_for(a, &[&scale])?;
+        array(generator(a)?.borrow_mut().exponential(scale, &shape, dtype))
+    }),
+    Builtin(&["integers"], "low, high=, shape|size=, dtype=, endpoint=, *, seed=", integers),
+    Builtin(&["choice"], "x|a, shape|size=, replace=, p=, axis=, shuffle=, *, seed=", choice),
+    Builtin(&["permutation"], "x, axis=, *, seed=", |a| {
+        let (population, axis) = (a.get::<Operand>("x")?, a.get_or("axis", 0)?);
+        array(generator(a)?.borrow_mut().permutation(population, axis))
     }),
 ];
 
@@ -54,19 +69,42 @@ fn with_parameters(
     names: [&str; 2],
     draw: fn(&mut Rng, Operand, Operand, &[usize], DType) -> Drawn,
 ) -> Result<Value> {
-    if matches!(a.get(names[0])?, Value::Tuple(_)) && !a.is_given("size") {
-        let [first, second] = names;
-        return Err(mistake!("this tuple looks like a shape, but the first parameter is {first}")
-            .help(format!(
-                "give a shape as size=(3, 4), and several of {first} or {second} as a list"
-            )));
-    }
+    refuse_shape_as(a, names[0])?;
     let (first, second) = (a.get_or(names[0], 0.into())?, a.get_or(names[1], 1.into())?);
-    let shape_of = |operand: &Operand| match operand {
-        Operand::Array(array) => array.shape().to_vec(),
-        Operand::Scalar(_) => Vec::new(),
-    };
-    let shape = a.get_or("shape", shape::broadcast(&shape_of(&first), &shape_of(&second))?)?;
-    let dtype = a.get_or("dtype", DType::Float64)?;
+    let (shape, dtype) = (shape_for(a, &[&first, &second])?, a.get_or("dtype", DType::Float64)?);
     array(draw(&mut generator(a)?.borrow_mut(), first, second, &shape, dtype))
+}
+
+fn integers(a: &Arguments) -> Result<Value> {
+    let (low, high): (Operand, Operand) = match a.get("high")? {
+        Some(high) => (a.get("low")?, high),
+        None => (0.into(), a.get("low")?),
+    };
+    let (shape, dtype) = (shape_for(a, &[&low, &high])?, a.get_or("dtype", DType::Int64)?);
+    let endpoint = a.get_or("endpoint", false)?;
+    array(generator(a)?.borrow_mut().integers(low, high, endpoint, &shape, dtype))
+}
+
+fn choice(a: &Arguments) -> Result<Value> {
+    let choosing = a.set("replace", Choosing::default(), Choosing::replace)?;
+    let choosing = a.set("axis", a.set("p", choosing, Choosing::probabilities)?, Choosing::axis)?;
+    let (population, shape) = (a.get::<Operand>("x")?, shape_for(a, &[])?);
+    array(generator(a)?.borrow_mut().choice(population, &shape, choosing))
+}
+
+fn refuse_shape_as(a: &Arguments, first: &str) -> Result<()> {
+    if matches!(a.get(first)?, Value::Tuple(_)) && !a.is_given("size") {
+        return Err(mistake!("this tuple looks like a shape, but the first parameter is {first}")
+            .help(format!("give a shape as size=(3, 4), and several of {first} as a list")));
+    }
+    Ok(())
+}
+
+/// The shape that is asked for, or else that of a distribution's parameters.
+fn shape_for(a: &Arguments, parameters: &[&Operand]) -> Result<Vec<usize>> {
+    let common = parameters.iter().try_fold(Vec::new(), |common, parameter| match parameter {
+        Operand::Array(array) => shape::broadcast(&common, array.shape()),
+        Operand::Scalar(_) => Ok(common),
+    })?;
+    a.get_or("shape", common)
 }

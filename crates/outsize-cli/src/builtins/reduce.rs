@@ -29,6 +29,18 @@ pub const TABLE: &[Builtin] = &[
     Builtin(&["cumulative_prod"], RUNNING, |a| running(a, vector(a)?, Array::cumulative_prod)),
     Builtin(&["cumsum"], NUMPY_RUNNING, |a| running(a, a.x()?, Array::cumulative_sum)),
     Builtin(&["cumprod"], NUMPY_RUNNING, |a| running(a, a.x()?, Array::cumulative_prod)),
+    Builtin(&["ptp"], PLAIN, |a| array(a.x()?.ptp(axes(a)?))),
+    Builtin(&["nansum"], TYPED, |a| total(a, Array::nansum, Array::nansum_as)),
+    Builtin(&["nanprod"], TYPED, |a| total(a, Array::nanprod, Array::nanprod_as)),
+    Builtin(&["nanmin"], PLAIN, |a| array(a.x()?.nanmin(axes(a)?))),
+    Builtin(&["nanmax"], PLAIN, |a| array(a.x()?.nanmax(axes(a)?))),
+    Builtin(&["nanargmin"], PLAIN, |a| array(a.x()?.nanargmin(axes(a)?))),
+    Builtin(&["nanargmax"], PLAIN, |a| array(a.x()?.nanargmax(axes(a)?))),
+    Builtin(&["nanmean"], TYPED, |a| array(inexact(a)?.nanmean(axes(a)?))),
+    Builtin(&["nanvar"], SPREAD, |a| array(inexact(a)?.nanvar(axes(a)?, a.get_or("ddof", 0.0)?))),
+    Builtin(&["nanstd"], SPREAD, |a| array(inexact(a)?.nanstd(axes(a)?, a.get_or("ddof", 0.0)?))),
+    Builtin(&["nancumsum"], NUMPY_RUNNING, |a| running(a, a.x()?, Array::nancumsum)),
+    Builtin(&["nancumprod"], NUMPY_RUNNING, |a| running(a, a.x()?, Array::nancumprod)),
 ];
 
 type Reduced = outsize::Result<Array>;

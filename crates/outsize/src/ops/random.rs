@@ -53,9 +53,7 @@ impl Rng {
     pub fn standard_normal(&mut self, shape: &[usize], dtype: DType) -> Result<Array> {
         let [radial, angular] = self.bits(shape, dtype)?;
         let wide = accumulator(dtype);
-        // All 64 bits, and never 0, so that float32 has the far tail too.
-        let tail = radial.bitwise_or(1)?.astype(wide)?.multiply(0.5_f64.powi(64))?;
-        let radius = tail.log()?.multiply(-2)?.sqrt()?;
+        let radius = log_of_fraction(&radial, wide)?.multiply(-2)?.sqrt()?;
         let angle = fraction(&angular, wide)?.multiply(TAU)?;
         radius.multiply(angle.cos()?)?.astype(dtype)?.reshaped(shape)
     }
@@ -68,22 +66,35 @@ impl Rng {
         shape: &[usize],
         dtype: DType,
     ) -> Result<Array> {
-        let scale = scale.into();
-        if let Operand::Scalar(scale) = scale
-            && scale.to_f64().is_some_and(|scale| scale < 0.0)
-        {
-            bail!(Value, "a standard deviation cannot be negative, but scale is {scale}");
-        }
+        let scale = not_negative("a standard deviation", scale.into())?;
         let (loc, scale) = (loc.into().conform(shape, dtype)?, scale.conform(shape, dtype)?);
         self.standard_normal(shape, dtype)?.multiply(scale)?.add(loc)
     }
 
-    /// `N` vectors of 64 random bits for each element of `shape`.
+    /// Exponential with mean `scale`, which broadcasts to `shape`.
+    pub fn exponential(
+        &mut self,
+        scale: impl Into<Operand>,
+        shape: &[usize],
+        dtype: DType,
+    ) -> Result<Array> {
+        let scale = not_negative("an exponential's mean", scale.into())?.conform(shape, dtype)?;
+        let [bits] = self.bits(shape, dtype)?;
+        let standard = log_of_fraction(&bits, accumulator(dtype))?.abs()?;
+        standard.astype(dtype)?.reshaped(shape)?.multiply(scale)
+    }
+
+    /// The [`words`](Self::words) for floats of `dtype`.
     fn bits<const N: usize>(&mut self, shape: &[usize], dtype: DType) -> Result<[Array; N]> {
         if dtype.kind() != Kind::Float {
             bail!(Type, "random numbers are drawn as real floats, not as {dtype}");
         }
-        let size = shape::byte_size(shape, dtype)? / dtype.itemsize();
+        self.words(shape)
+    }
+
+    /// `N` vectors of 64 random bits for each element of `shape`.
+    pub(super) fn words<const N: usize>(&mut self, shape: &[usize]) -> Result<[Array; N]> {
+        let size = shape::byte_size(shape, DType::UInt64)? / size_of::<u64>();
         let first = Array::iota(size)?.astype(DType::UInt64)?.multiply(N)?;
         let word = |word: usize| {
             let counter = first.add(self.drawn.wrapping_add(word as u64))?;
@@ -95,8 +106,22 @@ impl Rng {
     }
 }
 
+fn not_negative(what: &str, scale: Operand) -> Result<Operand> {
+    if let Operand::Scalar(scale) = scale
+        && scale.to_f64().is_some_and(|scale| scale < 0.0)
+    {
+        bail!(Value, "{what} cannot be negative, but scale is {scale}");
+    }
+    Ok(scale)
+}
+
+/// The fraction has all 64 bits, and is never 0, so that float32 has the far tail too.
+fn log_of_fraction(bits: &Array, dtype: DType) -> Result<Array> {
+    bits.bitwise_or(1)?.astype(dtype)?.multiply(0.5_f64.powi(64))?.log()
+}
+
 /// The top bits as a fraction, as many as `dtype` holds exactly.
-fn fraction(bits: &Array, dtype: DType) -> Result<Array> {
+pub(super) fn fraction(bits: &Array, dtype: DType) -> Result<Array> {
     let (digits, whole) = match dtype {
         DType::Float16 => (11, DType::Int32),
         DType::Float32 => (24, DType::Int32),

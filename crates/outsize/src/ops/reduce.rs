@@ -82,7 +82,7 @@ impl Array {
         self.wide_variance(&axes.into(), correction)?.sqrt()?.astype(self.mean_dtype().real())
     }
 
-    fn mean_dtype(&self) -> DType {
+    pub(super) fn mean_dtype(&self) -> DType {
         if self.dtype().is_inexact() { self.dtype() } else { DType::Float64 }
     }
 

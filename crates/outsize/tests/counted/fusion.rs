@@ -80,11 +80,13 @@ fn several_outputs_share_a_pass() {
 }
 
 #[test]
-fn a_convolution_is_one_stage_that_stores_no_windows() {
+fn a_convolution_is_one_pass_that_stores_no_windows() {
     alone(|_| {
         let [a, b] = inputs();
         let (signal, kernel) = (a.ravel()?, b.slice(s![0, ..9])?);
-        assert_eq!(cost_of([&signal.convolve(&kernel, Overlap::Same)?])?, (1, BYTES));
+        assert_eq!(cost_of([&signal.convolve(&kernel, Overlap::Valid)?])?, (1, BYTES - 8 * 4));
+        // The few windows at each end have a stage of their own.
+        assert_eq!(cost_of([&signal.convolve(&kernel, Overlap::Same)?])?, (3, BYTES));
         Ok(())
     });
 }

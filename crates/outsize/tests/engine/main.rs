@@ -9,4 +9,7 @@ mod errors;
 mod extremes;
 mod graphs;
 mod laziness;
+mod linalg;
 mod oracle;
+mod random;
+mod statistics;
