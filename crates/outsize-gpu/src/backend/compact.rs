@@ -5,10 +5,7 @@ use outsize_core::Result;
 use super::Gpu;
 use super::pass::Place;
 use super::routine::Own;
-use crate::plan::{Cargo, Chunks, Pass};
-
-/// The bytes of a mask that a thread loads at once.
-const PACKET: usize = 16;
+use crate::plan::{Cargo, Chunks, MASK_PACKET, Pass};
 
 pub(super) struct Compact<'a> {
     pub gpu: &'a Gpu,
@@ -27,9 +24,9 @@ impl Own for Compact<'_> {
         if kept == 0 {
             return Ok(());
         }
-        let (pass, begin) = (Pass::Compact(cargo), inputs[0].offset % PACKET);
+        let (pass, begin) = (Pass::Compact(cargo), inputs[0].offset % MASK_PACKET);
         let mask = Place { offset: inputs[0].offset - begin, ..inputs[0] };
-        let chunks = Chunks::new(begin + len, gpu.kernels.tile(pass), gpu.most_chunks());
+        let chunks = Chunks::new(begin + len, gpu.tile(pass), gpu.most_chunks());
         let counts = gpu.buffer(self.scratch())?;
         let spans = [mask, inputs.get(1).copied().unwrap_or_default(), to, (&counts).into()];
         let launch = |is_counting: bool| {

@@ -11,7 +11,7 @@ use outsize_core::{Gemm, GpuLimits, Result, Stage};
 use super::{Api, Function};
 use crate::cache::Cache;
 use crate::codegen::{self, Dialect, Parameter, Source};
-use crate::plan::{BlockLimits, Form, GemmForm, Pass, PassForm};
+use crate::plan::{BlockLimits, Form, GemmForm, Pass, PassForm, PassLimits};
 
 const CACHE: Cache = Cache::named("kernels-v1");
 
@@ -66,17 +66,13 @@ impl Kernels {
 
     pub fn for_pass(&self, pass: Pass) -> Result<(PassForm, Arc<Kernel>)> {
         self.fitted(|block| {
-            let form = PassForm::new(pass, self.block, block.threads);
+            let form = self.pass_limits().form(pass, block.threads);
             (Key::Pass(form), form)
         })
     }
 
-    pub fn tile(&self, pass: Pass) -> usize {
-        pass.tile(self.block)
-    }
-
-    pub fn digit_bits(&self) -> usize {
-        self.dialect.digit_bits()
+    pub fn pass_limits(&self) -> PassLimits {
+        PassLimits { block: self.block, warp: self.dialect.warp() }
     }
 
     pub fn is_compiled(&self, stage: &Stage) -> bool {

@@ -23,6 +23,10 @@ impl From<&Allocation> for Place {
 }
 
 impl Gpu {
+    pub(super) fn tile(&self, pass: Pass) -> usize {
+        self.kernels.pass_limits().tile(pass)
+    }
+
     /// How many chunks are enough to keep the GPU busy.
     pub(super) fn most_chunks(&self) -> usize {
         CHUNKS_EACH * self.multiprocessors.max(1)

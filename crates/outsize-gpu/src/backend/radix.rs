@@ -31,7 +31,7 @@ impl Radix<'_> {
         let Self { gpu, order, guide, cargo, rows, len, .. } = *self;
         let buffers = self.buffer_bytes().map(|bytes| gpu.buffer(bytes));
         let buffers = buffers.into_iter().collect::<Result<Vec<_>>>()?;
-        let [counts, sums, elements, more_elements, cargoes] =
+        let [counts, earlier, sums, elements, more_elements, cargoes] =
             std::array::from_fn(|index| Place::from(&buffers[index]));
         // Passes write to these by turns, and the last to the first.
         let stops = [
@@ -39,23 +39,25 @@ impl Radix<'_> {
             [elements, cargoes],
         ];
 
-        let (chunks, digit_bits) = (self.chunks(), gpu.kernels.digit_bits());
-        let works = rows * chunks.count;
+        let (tile, digit_bits) = (gpu.tile(self.mover()), self.digit_bits());
+        let chunks = Chunks::new(len, tile, gpu.most_chunks().div_ceil(rows));
+        let (counter, all_chunks) = (Pass::CountDigits { order, tile }, rows * chunks.count);
         for digit in 0..self.digits() {
-            let to_come = self.digits() - 1 - digit;
-            let (to, numbers) =
-                (stops[to_come % 2], [len, chunks.count, chunks.len, digit * digit_bits]);
+            let numbers = [len, chunks.count, chunks.len, digit * digit_bits];
             gpu.launch_pass(
-                Pass::CountDigits(order),
-                &[from[0], counts],
+                counter,
+                &[from[0], counts, earlier],
                 Some(guide),
-                works,
+                all_chunks,
                 &numbers,
             )?;
-            self.add_up(counts, sums, works << digit_bits)?;
-            let spans = [from[0], to[0], from[1], to[1], counts];
+            self.add_up(counts, sums, all_chunks << digit_bits)?;
+
+            let to_come = self.digits() - 1 - digit;
+            let to = stops[to_come % 2];
+            let spans = [from[0], to[0], from[1], to[1], counts, earlier];
             let numbers = [&numbers[..], &[digit == 0, to_come == 0].map(usize::from)].concat();
-            gpu.launch_pass(Pass::MoveByDigit(order, cargo), &spans, Some(guide), works, &numbers)?;
+            gpu.launch_pass(self.mover(), &spans, Some(guide), self.tiles(), &numbers)?;
             from = to;
         }
         Ok(())
@@ -63,7 +65,7 @@ impl Radix<'_> {
 
     fn add_up(&self, counts: Place, sums: Place, len: usize) -> Result<()> {
         let gpu = self.gpu;
-        let chunks = Chunks::new(len, gpu.kernels.tile(Pass::AddUp), gpu.most_chunks());
+        let chunks = Chunks::new(len, gpu.tile(Pass::AddUp), gpu.most_chunks());
         let launch = |is_summing: bool| {
             let numbers = [len, chunks.len, is_summing.into()];
             gpu.launch_pass(Pass::AddUp, &[counts, sums], None, chunks.count, &numbers)
@@ -74,27 +76,32 @@ impl Radix<'_> {
         launch(false)
     }
 
+    fn mover(&self) -> Pass {
+        Pass::MoveByDigit(self.order, self.cargo)
+    }
+
+    fn digit_bits(&self) -> usize {
+        self.gpu.kernels.pass_limits().digit_bits()
+    }
+
     fn digits(&self) -> usize {
-        self.bits.div_ceil(self.gpu.kernels.digit_bits())
+        self.bits.div_ceil(self.digit_bits())
     }
 
-    fn tile(&self) -> usize {
-        self.gpu.kernels.tile(Pass::MoveByDigit(self.order, self.cargo))
-    }
-
-    /// Of one row.
-    fn chunks(&self) -> Chunks {
-        Chunks::new(self.len, self.tile(), self.gpu.most_chunks().div_ceil(self.rows))
+    /// Of all rows.
+    fn tiles(&self) -> usize {
+        self.rows * self.len.div_ceil(self.gpu.tile(self.mover()))
     }
 
     /// In the order that [`run`](Self::run) names them.
-    fn buffer_bytes(&self) -> [usize; 5] {
+    fn buffer_bytes(&self) -> [usize; 6] {
         let (most_chunks, digits) = (self.gpu.most_chunks(), self.digits());
-        // Unlike the number of chunks, this bound never falls as rows are added.
-        let chunks = (self.rows * self.len.div_ceil(self.tile())).min(self.rows + most_chunks);
+        let counts = |parts: usize| (parts << self.digit_bits()) * size_of::<u32>();
         let each = |bytes, is_needed| if is_needed { self.rows * self.len * bytes } else { 0 };
         [
-            (chunks << self.gpu.kernels.digit_bits()) * size_of::<u32>(),
+            // Unlike the number of chunks, this bound never falls as rows are added.
+            counts(self.tiles().min(self.rows + most_chunks)),
+            counts(self.tiles()),
             most_chunks * size_of::<u32>(),
             each(self.order.bytes(), digits > 1),
             each(self.order.bytes(), digits > 2 && self.cargo == Cargo::Positions),

@@ -34,7 +34,7 @@ impl Scatter<'_> {
 
     /// The sums that are left open when so many items are added.
     fn open_after(&self, items: usize) -> usize {
-        let tiles = items.div_ceil(self.gpu.kernels.tile(Pass::AddRuns(self.dtype)));
+        let tiles = items.div_ceil(self.gpu.tile(Pass::AddRuns(self.dtype)));
         if tiles > 1 { 2 * tiles } else { 0 }
     }
 
@@ -45,7 +45,7 @@ impl Scatter<'_> {
         let open_sums = gpu.buffer(open * Pass::sum_dtype(self.dtype).itemsize())?;
         let next = [&open_positions, &open_sums].map(Place::from);
         let spans = [positions, values, table, next[0], next[1]];
-        let (tiles, is_first) = (items.div_ceil(gpu.kernels.tile(pass)), items == self.items);
+        let (tiles, is_first) = (items.div_ceil(gpu.tile(pass)), items == self.items);
         gpu.launch_pass(pass, &spans, Some(self.len as u64), tiles, &[items, is_first.into()])?;
         if open > 0 { self.add(next, open, table) } else { Ok(()) }
     }
@@ -70,7 +70,7 @@ impl Own for Scatter<'_> {
             return self.add(sorted, items, table);
         }
         let pass = Pass::ReplaceRuns(dtype.itemsize());
-        let tiles = items.div_ceil(gpu.kernels.tile(pass));
+        let tiles = items.div_ceil(gpu.tile(pass));
         gpu.launch_pass(pass, &[sorted[0], sorted[1], table], Some(len as u64), tiles, &[items])
     }
 }

@@ -1,4 +1,4 @@
-//! Sorts rows: in shared memory if they fit, and otherwise by digits.
+//! Sorts rows: in shared memory if they fit, and otherwise by passes over them.
 
 use outsize_core::routine::sort_key;
 use outsize_core::{DType, Result};
@@ -9,8 +9,8 @@ use super::radix::Radix;
 use super::routine::Own;
 use crate::plan::{Cargo, Divisor, Order, Pass};
 
-/// A tile for short rows holds at least this many, so that little of it stays empty.
-const FEWEST_SHORT_ROWS: usize = 8;
+/// In a longer row, comparing all pairs takes more time than going by digits.
+const LONGEST_RANKED: usize = 96;
 
 pub(super) struct Sort<'a>(Radix<'a>);
 
@@ -28,32 +28,38 @@ impl<'a> Sort<'a> {
     }
 
     /// The kernel that can sort whole rows, if they are not too long.
-    fn merger(&self) -> Option<Pass> {
-        let Radix { gpu, order, len, .. } = self.0;
-        let with_room = |are_short, rows| {
-            Some(Pass::MergeRows { order, are_short })
-                .filter(|&pass| rows * len <= gpu.kernels.tile(pass))
-        };
-        with_room(true, FEWEST_SHORT_ROWS).or(with_room(false, 1))
+    fn single_pass(&self) -> Option<Pass> {
+        let Radix { gpu, order, cargo, len, .. } = self.0;
+        let by_pairs = (len <= LONGEST_RANKED).then_some(Pass::RankRows(order));
+        let by_digits = [false, true].map(|is_large| Pass::SortRows { order, cargo, is_large });
+        by_pairs.into_iter().chain(by_digits).find(|&pass| len <= gpu.tile(pass))
     }
 }
 
 impl Own for Sort<'_> {
     fn scratch(&self) -> usize {
-        if self.merger().is_some() { 0 } else { self.0.scratch() }
+        if self.single_pass().is_some() { 0 } else { self.0.scratch() }
     }
 
     fn run(&self, inputs: &[Place], to: Place) -> Result<()> {
         let Radix { gpu, guide, cargo, rows, len, .. } = self.0;
         let (from, nowhere, positions) = (inputs[0], Place::default(), cargo == Cargo::Positions);
-        let Some(merger) = self.merger() else {
-            return self
-                .0
-                .run([from, nowhere], if positions { [nowhere, to] } else { [to, nowhere] });
+        let launch = |pass, tile_rows, numbers: &[usize]| {
+            gpu.launch_pass(pass, &[from, to], Some(guide), rows.div_ceil(tile_rows), numbers)
         };
-        let (tile_rows, Divisor { magic, shift }) =
-            (gpu.kernels.tile(merger) / len, Divisor::new(len, 32));
-        let numbers = [rows, tile_rows, len, magic as usize, shift as usize, positions.into()];
-        gpu.launch_pass(merger, &[from, to], Some(guide), rows.div_ceil(tile_rows), &numbers)
+        match self.single_pass() {
+            Some(pass @ Pass::RankRows(_)) => {
+                let (tile_rows, Divisor { magic, shift }) =
+                    (gpu.tile(pass) / len, Divisor::new(len, 32));
+                launch(
+                    pass,
+                    tile_rows,
+                    &[rows, tile_rows, len, magic as usize, shift as usize, positions.into()],
+                )
+            }
+            Some(pass) => launch(pass, gpu.tile(pass) / len.next_power_of_two(), &[rows, len]),
+            None if positions => self.0.run([from, nowhere], [nowhere, to]),
+            None => self.0.run([from, nowhere], [to, nowhere]),
+        }
     }
 }

@@ -34,12 +34,11 @@ pub(crate) enum Dialect {
 }
 
 impl Dialect {
-    /// What one pass of a radix sort settles. Each warp has a counter for every value of a digit,
-    /// and in OpenCL a warp is one thread.
-    pub fn digit_bits(self) -> usize {
+    /// Its header's `WARP`.
+    pub fn warp(self) -> usize {
         match self {
-            Self::Cuda => 8,
-            Self::OpenCl => 4,
+            Self::Cuda => 32,
+            Self::OpenCl => 1,
         }
     }
 }

@@ -7,13 +7,20 @@ use super::{Dialect, indent, prelude};
 use crate::plan::{Cargo, Order, Pass, PassForm};
 
 pub(crate) fn pass(form: &PassForm, dialect: Dialect) -> String {
-    let ordered = |template, order| with_order(template, order, dialect);
+    let ordered = |template: &str, order| with_order(template, order, form.digit_bits);
+    let sorting_tiles = |template, order, cargo| {
+        let template = [include_str!("c/pass/sort_tile.c"), template].concat();
+        with_cargo(&ordered(&template, order), cargo, "uint32")
+    };
     let kernel = match form.pass {
-        Pass::MergeRows { order, .. } => ordered(include_str!("c/pass/merge_rows.c"), order),
-        Pass::CountDigits(order) => ordered(include_str!("c/pass/count_digits.c"), order),
+        Pass::RankRows(order) => ordered(include_str!("c/pass/rank_rows.c"), order),
+        Pass::SortRows { order, cargo, .. } => {
+            sorting_tiles(include_str!("c/pass/sort_rows.c"), order, cargo)
+        }
+        Pass::CountDigits { order, .. } => ordered(include_str!("c/pass/count_digits.c"), order),
         Pass::AddUp => include_str!("c/pass/add_up.c").into(),
         Pass::MoveByDigit(order, cargo) => {
-            with_cargo(&ordered(include_str!("c/pass/move_by_digit.c"), order), cargo, "uint32")
+            sorting_tiles(include_str!("c/pass/move_by_digit.c"), order, cargo)
         }
         Pass::Compact(cargo) => with_cargo(include_str!("c/pass/compact.c"), cargo, "int64"),
         Pass::ReplaceRuns(bytes) => {
@@ -32,7 +39,7 @@ pub(crate) fn pass(form: &PassForm, dialect: Dialect) -> String {
     ))
 }
 
-fn with_order(template: &str, order: Order, dialect: Dialect) -> String {
+fn with_order(template: &str, order: Order, digit_bits: usize) -> String {
     let infinity = match order {
         Order::Floats(DType::Float16) => 0x7c00,
         Order::Floats(DType::Float32) => f32::INFINITY.to_bits().into(),
@@ -44,7 +51,6 @@ fn with_order(template: &str, order: Order, dialect: Dialect) -> String {
         #define ORDER_OF_FLOATS {floats}
         {key}
         {template}",
-        digit_bits = dialect.digit_bits(),
         integers = u8::from(matches!(order, Order::Integers(_))),
         floats = u8::from(matches!(order, Order::Floats(_))),
         key = include_str!("c/pass/key.c").replace("$INFINITY", &format!("{infinity:#x}u")),

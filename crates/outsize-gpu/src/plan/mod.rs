@@ -18,4 +18,4 @@ pub(crate) use divisor::Divisor;
 pub(crate) use form::{Form, Step, Tiles};
 pub(crate) use gemm::{DEPTH, GemmForm};
 pub(crate) use launch::{Launch, launches};
-pub(crate) use pass::{Cargo, Chunks, Order, Pass, PassForm};
+pub(crate) use pass::{Cargo, Chunks, MASK_PACKET, Order, Pass, PassForm, PassLimits};

@@ -4,6 +4,9 @@ use outsize_core::{DType, Kind};
 
 use super::BlockLimits;
 
+/// The bytes of a mask that a thread loads at once.
+pub(crate) const MASK_PACKET: usize = 16;
+
 /// How bits become keys. Elements of the same size share kernels where they can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Order {
@@ -55,8 +58,9 @@ impl Cargo {
 /// One kernel. Each has a file in `codegen/c/pass`, which says what it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Pass {
-    MergeRows { order: Order, are_short: bool },
-    CountDigits(Order),
+    RankRows(Order),
+    SortRows { order: Order, cargo: Cargo, is_large: bool },
+    CountDigits { order: Order, tile: usize },
     AddUp,
     MoveByDigit(Order, Cargo),
     Compact(Cargo),
@@ -69,24 +73,49 @@ impl Pass {
     pub fn sum_dtype(dtype: DType) -> DType {
         if dtype == DType::Float16 { DType::Float32 } else { dtype }
     }
+}
 
-    /// The elements that a block takes at a time: a power of two.
-    pub fn tile(self, block: BlockLimits) -> usize {
-        let fitting = |bytes: usize, each: usize| 1 << (bytes / each).max(1).ilog2();
-        let threads = block.threads;
-        match self {
-            Self::MergeRows { order, are_short } => {
-                let most = fitting(block.all_shared_bytes(), order.bytes() + size_of::<u16>());
-                most.min(threads * if are_short { 4 } else { 16 })
+/// What a device allows a pass.
+#[derive(Clone, Copy)]
+pub(crate) struct PassLimits {
+    pub block: BlockLimits,
+    pub warp: usize,
+}
+
+impl PassLimits {
+    /// Each warp has a counter for every digit, so one that is a lone thread can afford fewer.
+    pub fn digit_bits(self) -> usize {
+        if self.warp > 1 { 8 } else { 4 }
+    }
+
+    /// The elements that a block takes at a time.
+    pub fn tile(self, pass: Pass) -> usize {
+        let (threads, digits) = (self.block.threads, 1 << self.digit_bits());
+        // The counters with their gaps, the mailbox and the distances.
+        let taken = (threads * (digits / self.warp + 2) + digits) * size_of::<u32>();
+        let room = self.block.all_shared_bytes().saturating_sub(taken) / threads;
+        let fitting = |bytes: usize, most: usize| most.min(1 << (room / bytes).max(1).ilog2());
+        let items = match pass {
+            Pass::SortRows { order, is_large, .. } => {
+                fitting(order.bytes().max(size_of::<u16>()), if is_large { 32 } else { 16 })
             }
-            // Its counters take the room that is left for reductions.
-            Self::MoveByDigit(order, cargo) => {
-                fitting(block.shared_bytes, order.bytes().max(cargo.bytes())).min(threads * 16)
-            }
-            Self::CountDigits(_) | Self::Compact(_) => threads * 16,
-            Self::AddUp => threads * 8,
-            Self::ReplaceRuns(_) | Self::AddRuns(_) => threads * 4,
-        }
+            // Larger tiles are written in longer runs. These are what registers can hold.
+            Pass::MoveByDigit(order, Cargo::Nothing) => fitting(order.bytes(), 32),
+            Pass::MoveByDigit(order, cargo) => fitting(order.bytes().max(cargo.bytes()), 24),
+            Pass::CountDigits { tile, .. } => tile / threads,
+            Pass::Compact(_) => MASK_PACKET,
+            Pass::AddUp => 8,
+            Pass::RankRows(_) | Pass::ReplaceRuns(_) | Pass::AddRuns(_) => 4,
+        };
+        threads * items
+    }
+
+    /// For a kernel that gets only so many `threads`. Launches are planned before that is known, so
+    /// a tile keeps its size, unless each thread takes exactly one packet of it.
+    pub fn form(self, pass: Pass, threads: usize) -> PassForm {
+        let items =
+            if matches!(pass, Pass::Compact(_)) { MASK_PACKET } else { self.tile(pass) / threads };
+        PassForm { pass, threads, items, digit_bits: self.digit_bits() }
     }
 }
 
@@ -97,18 +126,10 @@ pub(crate) struct PassForm {
     pub threads: usize,
     /// The elements of a tile that each of them holds.
     pub items: usize,
+    pub digit_bits: usize,
 }
 
-impl PassForm {
-    /// For a kernel that gets `threads` of a `block`. Launches are planned before that is known,
-    /// so a tile keeps its size, unless each thread takes exactly one packet of it.
-    pub fn new(pass: Pass, block: BlockLimits, threads: usize) -> Self {
-        let sharers = if matches!(pass, Pass::Compact(_)) { block.threads } else { threads };
-        Self { pass, threads, items: pass.tile(block) / sharers }
-    }
-}
-
-/// A line that is cut into chunks of whole tiles, one for each block.
+/// A line that is cut into chunks of whole tiles.
 #[derive(Clone, Copy)]
 pub(crate) struct Chunks {
     pub len: usize,

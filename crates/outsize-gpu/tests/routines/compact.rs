@@ -1,7 +1,7 @@
 use outsize_core::routine::{Routine, Task};
 use outsize_core::{Backend, DType};
 
-use crate::devices::{Nature, SUBJECTS};
+use crate::devices::{Nature, SUBJECTS, is_thorough};
 use crate::{assert_gives, int64s, noise};
 
 /// Keeps about `percent` of the elements of a `dtype`, or else their positions.
@@ -36,8 +36,13 @@ fn masks_of_any_length_and_density() {
 
 #[test]
 fn masks_so_long_that_a_block_takes_several_tiles() {
-    for subject in SUBJECTS.iter().filter(|subject| subject.nature != Nature::Weak) {
-        let len = if subject.nature == Nature::Real { 40_000_003 } else { 270_000 };
+    for subject in &*SUBJECTS {
+        let len = match subject.nature {
+            Nature::Real => 40_000_003,
+            Nature::Emulated => 1_100_000,
+            Nature::Simulated if is_thorough() => 270_000,
+            _ => continue,
+        };
         check(subject.gpu, None, len, 10);
     }
 }

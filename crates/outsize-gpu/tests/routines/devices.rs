@@ -25,13 +25,18 @@ pub struct Subject {
     is_gpu: bool,
 }
 
+/// Whether every device is to take every dtype, which takes minutes without a GPU.
+pub fn is_thorough() -> bool {
+    env::var_os("OUTSIZE_TEST_THOROUGH").is_some()
+}
+
 impl Subject {
-    /// A GPU takes every dtype, as all do under `OUTSIZE_TEST_ALL_DTYPES`. Otherwise a CPU takes
-    /// float32, unless it poses as weak, and the simulator takes the `simulated` ones.
+    /// A GPU takes every dtype. A CPU takes float32, unless it poses as weak, and the simulator
+    /// takes the `simulated` ones.
     pub fn dtypes(&self, simulated: &[DType]) -> Vec<DType> {
         match self.nature {
             Nature::Real => DType::ALL,
-            _ if env::var_os("OUTSIZE_TEST_ALL_DTYPES").is_some() => DType::ALL,
+            _ if is_thorough() => DType::ALL,
             Nature::Weak if self.is_gpu => &[DType::Int8, DType::Float64, DType::Complex128],
             Nature::Weak => &[],
             Nature::Emulated => &[DType::Float32],
@@ -60,7 +65,7 @@ pub static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
     if let Err(why) = compile("", 90) {
         assert!(env::var_os("OUTSIZE_TEST_REQUIRE").is_none(), "{why}");
         // Past the test harness's capture of output.
-        writeln!(io::stderr(), "skipped: checking the routines' CUDA kernels: {why}").unwrap();
+        writeln!(io::stderr(), "skipped: checking the routines' CUDA kernels: {why}").ok();
     } else if is_wanted(Device::Cpu) {
         let gpu = simulated_cuda(Device::Cuda(60), check_and_run);
         subjects.push(Subject { gpu, nature: Nature::Simulated, is_gpu: false });

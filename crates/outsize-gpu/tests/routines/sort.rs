@@ -1,7 +1,7 @@
 use outsize_core::routine::{Routine, Task, sort_key};
 use outsize_core::{Backend, DType, Kind, Literal};
 
-use crate::devices::{Nature, SUBJECTS};
+use crate::devices::{Nature, SUBJECTS, is_thorough};
 use crate::{assert_gives, int64s, noise};
 
 /// Any bits, mixed with ties: zeros, infinities and NaNs of both signs, and the extremes.
@@ -58,26 +58,37 @@ fn check_everywhere(shapes: &[[usize; 2]], simulated: &[DType]) {
 }
 
 #[test]
-fn rows_that_fit_in_a_block() {
-    let shapes =
-        [[400, 3], [3, 1100], [5, 1], [1500, 2], [150, 60], [9, 128], [33, 129], [2, 4096]];
-    check_everywhere(&shapes, &[DType::Float32]);
+fn very_short_rows() {
+    let shapes = [[400, 3], [20, 60], [5, 1], [1500, 2], [21, 95], [11, 96]];
+    check_everywhere(&shapes, &[DType::Float64]);
 }
 
 #[test]
-fn longer_rows() {
-    let shapes = [[1, 4500], [2, 4097], [1, 8192], [3, 8193], [1, 50_001]];
+fn rows_that_fit_in_a_block() {
+    let shapes =
+        [[3, 1100], [9, 129], [33, 512], [7, 513], [9, 97], [5, 1000], [2, 4095], [2, 4096]];
     check_everywhere(&shapes, &[DType::Float16]);
 }
 
 #[test]
-fn rows_so_long_or_so_many_that_a_block_takes_several_tiles() {
+fn rows_that_fill_a_larger_tile() {
+    check_everywhere(&[[2, 4097], [1, 8192], [3, 6000]], &[]);
+}
+
+#[test]
+fn longer_rows() {
+    let shapes = [[1, 8500], [1, 8193], [2, 12_288], [1, 16_384], [3, 8193], [1, 50_001]];
+    check_everywhere(&shapes, &[DType::Int8]);
+}
+
+#[test]
+fn rows_so_long_or_so_many_that_a_chunk_has_several_tiles() {
     for subject in &*SUBJECTS {
         let (dtype, shapes): (_, &[_]) = match subject.nature {
-            Nature::Real => (DType::Float32, &[[1, 20_000_003], [4500, 4500]]),
+            Nature::Real => (DType::Float32, &[[1, 40_000_003], [4500, 8500]]),
             Nature::Weak => (DType::Int16, &[[1, 150_001], [40, 1300]]),
-            Nature::Simulated => (DType::Int8, &[[1, 270_000]]),
-            Nature::Emulated => continue,
+            Nature::Simulated if is_thorough() => (DType::Int8, &[[1, 400_000]]),
+            _ => continue,
         };
         shapes.iter().for_each(|&shape| check(subject.gpu, dtype, shape, false, true));
     }

@@ -23,6 +23,8 @@ typedef uint2 bytes8;
 typedef uint4 bytes16;
 
 #define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
+/* One whose registers must let a multiprocessor hold so many blocks. */
+#define KERNEL_FOR(blocks) extern "C" __global__ void __launch_bounds__(THREADS, blocks)
 #define FUNCTION static __device__ __forceinline__
 #define COLLECTIVE FUNCTION /* One that the whole block calls, with shared memory. */
 #define BUFFER(type) type* __restrict__
@@ -42,7 +44,6 @@ typedef uint4 bytes16;
 #define WARP 32
 #define BARRIER __syncthreads()
 #define WARP_BARRIER __syncwarp()
-#define BALLOT(truth) __ballot_sync(0xffffffffu, truth)
 #define SHUFFLE_XOR(word, distance) __shfl_xor_sync(0xffffffffu, word, distance)
 #define ATOMIC_ADD_32 atomicAdd
 #define ATOMIC_ADD_64 atomicAdd
@@ -62,6 +63,20 @@ typedef uint4 bytes16;
 #define SATURATE_float64_int32(x) (x != x ? 0 : __double2int_rz(x))
 #define SATURATE_float64_int64(x) (x != x ? 0 : __double2ll_rz(x))
 #define SATURATE_float64_uint64(x) (x != x ? 0 : __double2ull_rz(x))
+
+/* A mask of the lanes whose `value` has the same low `bits`. These votes take less time than
+   match.any. A vote is inverted by multiplying, since it is the logic unit that sets the pace. */
+FUNCTION uint32 LANES_ALIKE(uint32 value, int bits) {
+    const uint32 all = __ballot_sync(0xffffffffu, 1);
+    uint32 alike = 0xffffffffu;
+    UNROLL for (int bit = 0; bit < bits; bit++) {
+        uint32 lanes;
+        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; @!set mad.lo.s32 %0, %0, %2, %2; }"
+            : "=r"(lanes) : "r"(value & 1 << bit), "r"(all));
+        alike &= lanes;
+    }
+    return alike;
+}
 
 FUNCTION float32 HALF_TO_FLOAT(float16 x) {
     float32 y;

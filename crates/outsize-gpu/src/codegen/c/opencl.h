@@ -25,6 +25,7 @@ typedef uint2 bytes8;
 typedef uint4 bytes16;
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
+#define KERNEL_FOR(blocks) KERNEL
 #define FUNCTION static inline
 /* Where it is not inlined, PoCL gives all blocks the same local memory. */
 #define COLLECTIVE static inline __attribute__((always_inline))
@@ -51,7 +52,7 @@ typedef uint4 bytes16;
 #define WARP 1
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 #define WARP_BARRIER
-#define BALLOT(truth) ((uint32)((truth) != 0))
+#define LANES_ALIKE(value, bits) 1u
 #define SHUFFLE_XOR(word, distance) (word)
 #define ATOMIC_ADD_32 atomic_add
 

@@ -1,15 +1,14 @@
 /* Adds the sum of each run of equal positions to the table. The first and the last run of a tile
    may go on in its neighbours, so their sums are left open, as two items for the next launch. Thus
    every sum is pairwise, and reaches the table once. */
-KERNEL stage(SPAN(const uint64, positions), SPAN(const void, values), SPAN($T, table),
-    SPAN(uint64, open_positions), SPAN($SUM, open_sums), uint64 len, index works, index count, index is_first) {
+KERNEL stage(SPAN(positions), SPAN(values), SPAN(table),
+    SPAN(open_positions), SPAN(open_sums), uint64 len, index works, index count, index is_first) {
     SHARED uint64 runs[TILE];
     SHARED $SUM sums[TILE];
-    GLOBAL const uint8* terms = (GLOBAL const uint8*)values + values_offset;
-    SEEK(positions);
-    SEEK(table);
-    SEEK(open_positions);
-    SEEK(open_sums);
+    SEEK(const uint64, positions);
+    SEEK($T, table);
+    SEEK(uint64, open_positions);
+    SEEK($SUM, open_sums);
 
     EACH_WORK {
         /* All that is outside the table makes one last run. */
@@ -18,7 +17,7 @@ KERNEL stage(SPAN(const uint64, positions), SPAN(const void, values), SPAN($T, t
         EACH_ITEM {
             const index at = work * TILE + STRIPED(item);
             run[item] = at < count ? positions[at] : len;
-            sum[item] = at >= count ? $NOTHING : is_first ? $WIDEN(((GLOBAL const $T*)terms)[at]) : ((GLOBAL const $SUM*)terms)[at];
+            sum[item] = at >= count ? $NOTHING : is_first ? $WIDEN(PLACE(const $T, values)[at]) : PLACE(const $SUM, values)[at];
         }
         EACH_ITEM runs[STRIPED(item)] = run[item] = run[item] < len ? run[item] : len;
 

@@ -1,9 +1,9 @@
 /* Replaces each count by the sum of those before it. If there are several chunks, a first launch
    finds their `sums`. */
-KERNEL stage(SPAN(uint32, counts), SPAN(uint32, sums), index works, index len, index chunk, index is_summing) {
+KERNEL stage(SPAN(counts), SPAN(sums), index works, index len, index chunk, index is_summing) {
     SHARED uint32 mailbox[THREADS];
-    SEEK(counts);
-    SEEK(sums);
+    SEEK(uint32, counts);
+    SEEK(uint32, sums);
 
     EACH_WORK {
         const index begin = work * chunk, end = least(begin + chunk, len);

@@ -5,9 +5,13 @@
 /* An item's place in the tile, if neighbouring threads hold neighbouring elements. */
 #define STRIPED(item) ((item) * THREADS + THREAD)
 
+/* The items whose `place` is one of the first `left`. Unrolled, it tests none in a whole tile. */
+#define EACH_ITEM_WITHIN(left, place) EACH(is_cut, 2) if (is_cut == ((left) < TILE)) EACH_ITEM if (!is_cut || (place) < (left))
+
 /* OpenCL cannot pass a pointer into the middle of a buffer, so a kernel has to SEEK it. */
-#define SPAN(type, name) BUFFER(type) name, uint64 name##_offset
-#define SEEK(name) name += name##_offset / sizeof(*name)
+#define SPAN(name) BUFFER(uint8) name##_buffer, uint64 name##_offset
+#define PLACE(type, name) ((GLOBAL type*)(name##_buffer + name##_offset))
+#define SEEK(type, name) GLOBAL type* const name = PLACE(type, name)
 
 FUNCTION index least(index a, index b) { return a < b ? a : b; }
 

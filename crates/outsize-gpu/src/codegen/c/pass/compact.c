@@ -22,14 +22,14 @@ FUNCTION uint32 flags_at(GLOBAL const boolean* mask, index at, index begin, inde
     return flags;
 }
 
-KERNEL stage(SPAN(const boolean, mask), SPAN(const $CARGO, from), SPAN($CARGO, to), SPAN(uint32, counts),
+KERNEL stage(SPAN(mask), SPAN(from), SPAN(to), SPAN(counts),
     index works, index begin, index end, index chunk, index kept, index is_counting) {
     SHARED uint16 chosen[TILE];
     SHARED uint32 mailbox[THREADS];
-    SEEK(mask);
-    SEEK(from);
-    SEEK(to);
-    SEEK(counts);
+    SEEK(const boolean, mask);
+    SEEK(const $CARGO, from);
+    SEEK($CARGO, to);
+    SEEK(uint32, counts);
 
     if (is_counting) EACH_WORK {
         const index stop = least(work * chunk + chunk, end);

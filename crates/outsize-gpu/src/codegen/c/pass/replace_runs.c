@@ -1,9 +1,9 @@
 /* Puts the last value of each run of equal positions into the table. */
-KERNEL stage(SPAN(const uint64, positions), SPAN(const $CARGO, values), SPAN($CARGO, table), uint64 len,
+KERNEL stage(SPAN(positions), SPAN(values), SPAN(table), uint64 len,
     index works, index count) {
-    SEEK(positions);
-    SEEK(values);
-    SEEK(table);
+    SEEK(const uint64, positions);
+    SEEK(const $CARGO, values);
+    SEEK($CARGO, table);
 
     EACH_WORK EACH_ITEM {
         const index at = work * TILE + STRIPED(item);
