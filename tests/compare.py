@@ -1,7 +1,12 @@
-"""Runs the same expressions through `outsize eval` and NumPy, many to a process."""
+"""Runs the same expressions through `outsize eval` and NumPy, many to a process.
+
+A program is statements joined by `; `, and may give an array or a tuple of them. Where NumPy must
+say it differently, it is written `ours => NumPy's`.
+"""
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -20,22 +25,46 @@ COMPLEX = ["complex64", "complex128"]
 DTYPES = ["bool", *INTEGERS, *FLOATS, *COMPLEX]
 
 
-def outsize(program: str, arrays: Mapping[str, Array], *arguments: str) -> str:
-    """What `outsize eval` prints, with the arrays bound to their names through .npy files."""
+def calls(names: str, arguments: str) -> list[str]:
+    return [f"{name}({arguments})" for name in names.split()]
+
+
+def split(programs: str) -> list[str]:
+    """The programs of a table, which has ` | ` between those on a line."""
+    return re.split(r" \| |\n +", programs.strip())
+
+
+def run(
+    program: str, arrays: Mapping[str, Array], *arguments: str
+) -> subprocess.CompletedProcess[str]:
+    """Runs `outsize eval`, with the arrays bound to their names through .npy files."""
     with tempfile.TemporaryDirectory() as folder:
         for name, array in arrays.items():
             np.save(f"{folder}/{name}.npy", array)
         files = [f"{name}={folder}/{name}.npy" for name in arrays]
         command = [BINARY, "eval", "-", *files, *arguments]
-        done = subprocess.run(command, input=program, capture_output=True, text=True, check=False)
+        return subprocess.run(command, input=program, capture_output=True, text=True, check=False)
+
+
+def outsize(program: str, arrays: Mapping[str, Array], *arguments: str) -> str:
+    """What a program prints."""
+    done = run(program, arrays, *arguments)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
 
+def refusal(program: str, **arrays: Array) -> str:
+    """The error of a program that must fail."""
+    done = run(program, arrays)
+    assert done.returncode == 2, done.stdout + done.stderr
+    return done.stderr
+
+
 def numpy(program: str, arrays: Mapping[str, Array]) -> Any:
     """The value of the program's last statement in NumPy."""
-    names = vars(np) | {name: array.copy() for name, array in arrays.items()} | {"np": np}
-    *statements, last = program.split("; ")
+    names = vars(np) | {"np": np, "fft": np.fft, "linalg": np.linalg}
+    names |= {name: array.copy() for name, array in arrays.items()}
+    *statements, last = program.split(" => ")[-1].split("; ")
     with np.errstate(all="ignore"):
         exec("\n".join(statements), names)  # noqa: S102 - the tests' own programs
         return eval(last, names)
@@ -49,29 +78,36 @@ def numpy_takes(program: str, arrays: Mapping[str, Array]) -> bool:
     return True
 
 
-def decode(result: Mapping[str, Any]) -> Array:
+def taken(programs: list[str], **arrays: Array) -> list[str]:
+    return [program for program in programs if numpy_takes(program, arrays)]
+
+
+def decode(result: Any) -> Any:
+    if isinstance(result, list):
+        return tuple(map(decode, result))
     dtype = np.dtype(result["dtype"])
     parts = np.finfo(dtype).dtype if dtype.kind == "c" else dtype
     values: Array = np.array(result["data"], dtype=parts).ravel().view(dtype)
     return values.reshape(tuple(result["shape"]))
 
 
-def evaluate(programs: list[str], arrays: Mapping[str, Array], *arguments: str) -> list[Array]:
+def evaluate(programs: list[str], arrays: Mapping[str, Array], *arguments: str) -> list[Any]:
     """Each program's value in outsize."""
     lines = []
     for number, program in enumerate(programs):
-        *statements, last = program.split("; ")
+        *statements, last = program.split(" => ")[0].split("; ")
         lines += [*statements, f"result{number} = {last}"]
     lines.append("".join(f"result{number}," for number in range(len(programs))))
     return [decode(r) for r in json.loads(outsize("\n".join(lines), arrays, "--json", *arguments))]
 
 
-def differs(got: Array, want: Array, ulps: float) -> Array:
+def differs(got: Array, want: Array, ulps: float, of_largest: bool = False) -> Array:
     """Where the two differ by more than `ulps` of the magnitude. With 0, signs of zero count."""
     if want.dtype.kind not in "fc":
         return np.asarray(got != want)
     info = np.finfo(want.dtype)
     size = np.fmax(*(np.abs(np.where(np.isfinite(p), p, 0)) for p in (want.real, want.imag)))
+    size = size.max(initial=0) if of_largest else size
     slack = ulps * (float(info.eps) * size.astype(float) + float(info.smallest_subnormal))
     wrong = np.zeros(want.shape, dtype=bool)
     for a, b in ((got.real, want.real), (got.imag, want.imag)):
@@ -82,23 +118,37 @@ def differs(got: Array, want: Array, ulps: float) -> Array:
     return wrong
 
 
+def flattened(value: Any) -> list[Array]:
+    if isinstance(value, tuple):
+        return [part for item in value for part in flattened(item)]
+    return [np.asarray(value)]
+
+
+def agree(tolerances: Mapping[str, float], of_largest: bool, arrays: Mapping[str, Array]) -> None:
+    faults = []
+    for program, value in zip(tolerances, evaluate(list(tolerances), arrays), strict=True):
+        for got, want in zip(flattened(value), flattened(numpy(program, arrays)), strict=True):
+            if (got.dtype, got.shape) != (want.dtype, want.shape):
+                faults.append(f"{program}: {got.dtype}{got.shape}, not {want.dtype}{want.shape}")
+            elif (wrong := differs(got, want, tolerances[program], of_largest)).any():
+                at = tuple(np.argwhere(wrong)[0])
+                inputs = {name: x[at].item() for name, x in arrays.items() if x.shape == want.shape}
+                faults.append(
+                    f"{program}: {wrong.sum()} differ; {got[at]}, not {want[at]}, at {inputs}"
+                )
+    assert not faults, "\n".join(faults)
+
+
 def check(
     exact: Iterable[str], close: Iterable[str] = (), ulps: float = 8, **arrays: Array
 ) -> None:
     """Asserts NumPy's dtypes, shapes and values: its bits for `exact`, and `ulps` for `close`."""
-    tolerances = dict.fromkeys(exact, 0.0) | dict.fromkeys(close, ulps)
-    faults = []
-    for program, got in zip(tolerances, evaluate(list(tolerances), arrays), strict=True):
-        want = np.asarray(numpy(program, arrays))
-        if (got.dtype, got.shape) != (want.dtype, want.shape):
-            faults.append(f"{program}: {got.dtype}{got.shape}, not {want.dtype}{want.shape}")
-        elif (wrong := differs(got, want, tolerances[program])).any():
-            at = tuple(np.argwhere(wrong)[0])
-            inputs = {name: x[at].item() for name, x in arrays.items() if x.shape == want.shape}
-            faults.append(
-                f"{program}: {wrong.sum()} differ; {got[at]}, not {want[at]}, at {inputs}"
-            )
-    assert not faults, "\n".join(faults)
+    agree(dict.fromkeys(exact, 0.0) | dict.fromkeys(close, ulps), False, arrays)
+
+
+def check_normwise(programs: Iterable[str], ulps: float, **arrays: Array) -> None:
+    """The same, to `ulps` of each result's largest element, for sums whose terms cancel."""
+    agree(dict.fromkeys(programs, ulps), True, arrays)
 
 
 def sample(shape: int | tuple[int, ...], dtype: DTypeLike, seed: int = 0) -> Array:

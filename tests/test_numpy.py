@@ -1,6 +1,5 @@
 """outsize against NumPy. OUTSIZE_BIN names the binary, and OUTSIZE_DEVICE the device."""
 
-import re
 from itertools import product
 from pathlib import Path
 
@@ -11,27 +10,16 @@ from compare import (
     DTYPES,
     FLOATS,
     Array,
+    calls,
     check,
     evaluate,
     numpy,
-    numpy_takes,
     outsize,
     sample,
     special,
+    split,
+    taken,
 )
-
-
-def calls(names: str, arguments: str) -> list[str]:
-    return [f"{name}({arguments})" for name in names.split()]
-
-
-def split(programs: str) -> list[str]:
-    """The programs of a table, which has ` | ` between those on a line."""
-    return re.split(r" \| |\n +", programs.strip())
-
-
-def taken(programs: list[str], **arrays: Array) -> list[str]:
-    return [program for program in programs if numpy_takes(program, arrays)]
 
 
 def pairs(a: Array, b: Array) -> tuple[Array, Array]:

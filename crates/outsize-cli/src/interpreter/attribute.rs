@@ -2,7 +2,7 @@
 
 use outsize::Array;
 
-use crate::builtins::{self, DISTRIBUTIONS, Function, RANDOM_MODULE};
+use crate::builtins::{self, DISTRIBUTIONS, Function};
 use crate::diagnostic::{Result, did_you_mean, mistake};
 use crate::value::Value;
 
@@ -12,9 +12,10 @@ const PROPERTIES: &[&str] =
 /// The functions that are also methods of an array, as in NumPy.
 #[rustfmt::skip]
 const METHODS: &[&str] = &[
-    "all", "any", "argmax", "argmin", "astype", "clip", "conj", "conjugate", "copy", "cumprod",
-    "cumsum", "dot", "flatten", "item", "max", "mean", "min", "prod", "ravel", "reshape", "round",
-    "squeeze", "std", "sum", "swapaxes", "transpose", "var",
+    "all", "any", "argmax", "argmin", "argsort", "astype", "clip", "conj", "conjugate", "copy",
+    "cumprod", "cumsum", "diagonal", "dot", "flatten", "item", "max", "mean", "min", "nonzero",
+    "prod", "ravel", "repeat", "reshape", "round", "searchsorted", "squeeze", "std", "sum",
+    "swapaxes", "take", "trace", "transpose", "var",
 ];
 
 pub fn attribute(owner: Value, name: &str) -> Result<Value> {
@@ -25,12 +26,19 @@ pub fn attribute(owner: Value, name: &str) -> Result<Value> {
             .maybe_help(Function::named(name).map(|_| format!("it is a function: {name}(...)")))
             .maybe_help(did_you_mean(name, names))
     };
+    let module = match &owner {
+        Value::Namespace(module) => module,
+        Value::Function(function) => function.name(),
+        _ => "",
+    };
+    if let Some(members) = builtins::members(module) {
+        let found = builtins::member(module, name).filter(|_| members.contains(&name));
+        return found.ok_or_else(|| missing(&owner, &mut members.into_iter()));
+    }
     let (found, names): (_, &[&[&str]]) = match &owner {
-        Value::Namespace => {
-            return builtins::lookup(name).ok_or_else(|| missing(&owner, &mut builtins::names()));
-        }
-        Value::Function(function) if function.name() == "random" => {
-            (listed(RANDOM_MODULE).map(Value::Function), &[RANDOM_MODULE])
+        Value::Tuple(items) => {
+            let field = items.fields.iter().position(|&field| field == name);
+            (field.map(|position| items[position].clone()), &[items.fields])
         }
         Value::Generator(_) => (method(listed(DISTRIBUTIONS), &owner), &[DISTRIBUTIONS]),
         Value::Array(_) | Value::Number(_) | Value::List(_) => {

@@ -99,7 +99,7 @@ impl<'a> Interpreter<'a> {
         let near = did_you_mean(name, self.variables.keys().copied().chain(builtins::names()));
         let bind = format!("to read it from a file, add {name}=FILE after the PROGRAM");
         let help = match builtins::advice(name).or(near) {
-            Some(advice) if !is_called && !["end", "math", "linalg", "fft"].contains(&name) => {
+            Some(advice) if !is_called && !["end", "math"].contains(&name) => {
                 Some(format!("{advice}\nhelp: {bind}"))
             }
             None if !is_called => Some(bind),

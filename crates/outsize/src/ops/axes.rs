@@ -21,7 +21,7 @@ use crate::Array;
 #[derive(Clone, Debug)]
 pub struct Axes {
     listed: Option<Vec<isize>>,
-    pub(super) keepdims: bool,
+    pub(crate) keepdims: bool,
 }
 
 impl Axes {
@@ -33,6 +33,11 @@ impl Axes {
 
     pub(crate) fn is_all(&self) -> bool {
         self.listed.is_none()
+    }
+
+    /// These of `rank` axes, as they were given.
+    pub(crate) fn listed(&self, rank: usize) -> Vec<isize> {
+        self.listed.clone().unwrap_or_else(|| (0..rank as isize).collect())
     }
 
     /// For each of `rank` axes, whether it is one of these.

@@ -1,7 +1,7 @@
 //! Arrays made of parts.
 
 use outsize_core::shape::{self, Tuple};
-use outsize_core::{DType, Result, bail, error};
+use outsize_core::{DType, Result, View, bail, error};
 
 use crate::graph::Operation;
 use crate::{Array, Index};
@@ -68,5 +68,17 @@ impl Array {
             self.slice(&indices)
         };
         Self::concat(&[part((seam..).into())?, part((..seam).into())?], axis)
+    }
+
+    /// Cut, or padded with zeros, at the end of an axis.
+    pub(crate) fn resized(&self, axis: usize, extent: usize) -> Result<Self> {
+        let mut shape = self.shape().to_vec();
+        let present = std::mem::replace(&mut shape[axis], extent);
+        shape::byte_size(&shape, self.dtype())?;
+        if extent <= present {
+            return self.view(View::identity(&shape), &shape);
+        }
+        shape[axis] = extent - present;
+        Self::concat([self, &Self::zeros(&shape, self.dtype())?], axis as isize)
     }
 }

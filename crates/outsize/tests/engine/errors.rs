@@ -9,7 +9,7 @@ use outsize::{Array, Complex, Config, DType, Device, Index, Result, Rng, s};
 use crate::common::on_every_backend;
 
 #[track_caller]
-fn refused<T: Debug>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
+pub fn refused<T: Debug>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
     let error = result.unwrap_err();
     assert_eq!(error.kind(), kind, "{error}");
     for word in words {
@@ -17,7 +17,7 @@ fn refused<T: Debug>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
     }
 }
 
-fn ones(shape: &[usize], dtype: DType) -> Array {
+pub fn ones(shape: &[usize], dtype: DType) -> Array {
     Array::ones(shape, dtype).unwrap()
 }
 
