@@ -14,8 +14,16 @@ use crate::factor::Problem;
 pub use crate::team::Host;
 use crate::team::Team;
 
+/// More elements than any machine holds in one item.
+const BEYOND_ALL: usize = 1 << 44;
+
 /// The most bytes that [`run`] allocates for a task.
 pub fn scratch(task: &Task, host: &Host) -> usize {
+    // Such a task is only to be refused, and counting its bytes exactly could overflow.
+    let mut ports = task.inputs().into_iter().chain(task.outputs());
+    if let Some(port) = ports.find(|port| port.len > BEYOND_ALL) {
+        return port.len.saturating_mul(port.dtype.itemsize());
+    }
     match task.routine {
         Routine::Fft(ref fft) if is_single(task) => fft::scratch::<f32>(fft, task.batch, host),
         Routine::Fft(ref fft) => fft::scratch::<f64>(fft, task.batch, host),

@@ -37,6 +37,8 @@ pub fn run<T: Scalar>(
     let first_scale = normalise(a.as_mut());
     let balance = Balance::new(a.as_mut(), &mut arena);
     let second_scale = normalise(a.as_mut());
+    // faer does not report that it gave up, but then it leaves values unwritten.
+    values.fill(f64::NAN.into());
     let converged = T::eig(a.as_ref(), values, u.as_mut(), arena.rest(), par)
         && values.iter().all(|value| value.is_finite());
     inverse_iteration::mend(a.as_ref(), values, u.as_mut(), arena, par);
@@ -104,6 +106,7 @@ impl Eig for f64 {
     ) -> bool {
         let (n, width) = u.shape();
         let (re, im, mut parts) = (arena.slice(n), arena.slice(n), arena.matrix(n, width));
+        re.fill(f64::NAN);
         let [s_re, s_im] =
             [&mut *re, im].map(|part| ColMut::from_slice_mut(part).as_diagonal_mut());
         let lent = (width > 0).then_some(parts.as_mut());

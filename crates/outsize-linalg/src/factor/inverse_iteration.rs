@@ -18,7 +18,7 @@ pub fn bytes(n: usize, par: Par) -> usize {
     matrix_bytes::<Complex64>(n, n + 1) + 8 * slice_bytes::<Complex64>(n) + stack_bytes(stack)
 }
 
-/// Replaces each column of `u` that is not finite. The elements of `a` are near 1 at most.
+/// Replaces each column of `u` that overflowed or vanished. The elements of `a` are near 1 at most.
 pub fn mend<T: Scalar>(
     a: MatRef<'_, T>,
     values: &[Complex64],
@@ -27,8 +27,9 @@ pub fn mend<T: Scalar>(
     par: Par,
 ) {
     let n = a.nrows();
-    let is_sound =
-        |vector: &[Complex64]| vector.iter().all(|value| value.l1_norm() < f64::MAX / n as f64);
+    let is_sound = |vector: &[Complex64]| {
+        (f64::EPSILON..f64::MAX).contains(&vector.iter().map(Complex64::l1_norm).sum())
+    };
     let Some(first) = (0..u.ncols()).find(|&index| !is_sound(column(&mut u, index))) else {
         return;
     };

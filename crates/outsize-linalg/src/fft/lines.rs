@@ -1,7 +1,6 @@
 //! Transforms along the last axis, from one buffer to another.
 //!
-//! A real line of even length is taken as a complex one of half the length, whose spectrum tangles
-//! those of the even and the odd samples. One of odd length is simply made complex.
+//! A real line of even length is halved, and one of odd length is simply made complex.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use outsize_core::routine::Transform;
@@ -9,8 +8,8 @@ use outsize_core::{Complex, Result};
 
 use super::columns::Load;
 use super::four_step::FourStep;
+use super::halving::Halving;
 use super::plan::{self, Needs, Plan, Real};
-use super::roots::Roots;
 use super::{direction, threads_for};
 use crate::team::{Host, Team};
 
@@ -22,8 +21,7 @@ pub struct Lines<T> {
     /// Of the signal.
     len: usize,
     method: Method<T>,
-    /// Of the order `len`, if lines are halved.
-    roots: Option<Roots>,
+    halving: Option<Halving<T>>,
 }
 
 /// How the complex transform is done.
@@ -48,7 +46,8 @@ impl<T: Real> Lines<T> {
             Some(sides) => Method::Split(FourStep::new(sides, direction)),
             None => Method::Whole(plan::plan(inner, direction)),
         };
-        Self { transform, len, method, roots: (inner < len).then(|| Roots::new(len, direction)) }
+        let halving = (inner < len).then(|| Halving::new(len, direction));
+        Self { transform, len, method, halving }
     }
 
     /// For so many `lines`.
@@ -59,7 +58,7 @@ impl<T: Real> Lines<T> {
             None => (Needs::of_plan::<T>(inner), threads_for(lines * inner, host).min(lines)),
         };
         let scratch = at_once * (scratch + spare * size_of::<Complex<T>>());
-        Needs { tables: tables + Roots::bytes(len), scratch }
+        Needs { tables: tables + if inner < len { Halving::<T>::bytes(len) } else { 0 }, scratch }
     }
 
     /// Complex numbers come and go as their parts.
@@ -105,14 +104,14 @@ impl<T: Real> Lines<T> {
         let copy = |at: usize, part: &mut [Complex<T>]| {
             part.copy_from_slice(cast_slice(&from[2 * at..][..2 * part.len()]))
         };
-        match (self.transform, &self.roots) {
+        match (self.transform, &self.halving) {
             (Transform::Forward | Transform::Inverse, _) => transform(&copy, cast_slice_mut(to))?,
-            (Transform::FromReal, Some(roots)) => {
+            (Transform::FromReal, Some(halving)) => {
                 transform(&copy, &mut cast_slice_mut(to)[..inner])?;
-                untangle::<T>(cast_slice_mut(to), roots, team)?;
+                halving.untangle(cast_slice_mut(to), team)?;
             }
-            (Transform::ToReal, Some(roots)) => {
-                let tangled = |at, part: &mut _| tangle::<T>(cast_slice(from), roots, at, part);
+            (Transform::ToReal, Some(halving)) => {
+                let tangled = |at, part: &mut _| halving.tangle(cast_slice(from), at, part);
                 transform(&tangled, cast_slice_mut(to))?;
             }
             (Transform::FromReal, None) => {
@@ -137,46 +136,4 @@ impl<T: Real> Lines<T> {
 
 fn fill<E>(start: usize, part: &mut [E], element: impl Fn(usize) -> E) {
     part.iter_mut().zip(start..).for_each(|(to, at)| *to = element(at));
-}
-
-/// Turns the halved line's spectrum, which is all but the last element, into the half spectrum.
-fn untangle<T: Real>(line: &mut [Complex<T>], roots: &Roots, team: Team<'_>) -> Result<()> {
-    let (last, Complex { re, im }) = (line.len() - 1, line[0]);
-    (line[0], line[last]) = ((re + im).into(), (re - im).into());
-    let (low, rest) = line[1..last].split_at_mut((last - 1) / 2);
-    let (middle, high) = rest.split_at_mut(rest.len() - low.len());
-    middle.iter_mut().for_each(|value| *value = value.conj());
-
-    let half = T::round(0.5);
-    let pairs = |start: usize, low: &mut [Complex<T>], high: &mut [Complex<T>]| {
-        for ((low, high), power) in low.iter_mut().zip(high.iter_mut().rev()).zip(start..) {
-            let even = (*low + high.conj()).scale(half);
-            let odd = times_i((high.conj() - *low).scale(half)) * roots.get(power);
-            (*low, *high) = (even + odd, (even - odd).conj());
-        }
-    };
-    if low.len() <= 16 * PIECE {
-        pairs(1, low, high);
-        return Ok(());
-    }
-    let threads = threads_for(low.len(), team.host);
-    let mut pieces = (1..).step_by(PIECE).zip(low.chunks_mut(PIECE).zip(high.rchunks_mut(PIECE)));
-    team.share(threads, 0, &mut pieces, &|(start, (low, high)), _, _| {
-        pairs(start, low, high);
-        Ok(())
-    })
-}
-
-/// The part from `start` on of twice the halved line's spectrum.
-fn tangle<T: Real>(half: &[Complex<T>], roots: &Roots, start: usize, part: &mut [Complex<T>]) {
-    let last = half.len() - 1;
-    fill(start, part, |at| match (half[at], half[last - at].conj()) {
-        (low, high) if at == 0 => Complex::new(low.re + high.re, low.re - high.re),
-        (low, high) if 2 * at == last => low.conj() + high,
-        (low, high) => low + high + times_i(low - high) * roots.get(at),
-    })
-}
-
-fn times_i<T: Real>(value: Complex<T>) -> Complex<T> {
-    Complex::new(-value.im, value.re)
 }

@@ -3,6 +3,7 @@
 
 mod columns;
 mod four_step;
+mod halving;
 mod lines;
 mod plan;
 mod roots;

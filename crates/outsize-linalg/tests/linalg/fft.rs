@@ -69,7 +69,7 @@ fn check(shape: &[usize], batch: usize, samples: usize) {
 
 #[test]
 fn lines_of_any_length() {
-    for len in (1..=20).chain([64, 74, 97, 225, 1000, 1031]) {
+    for len in (1..=20).chain([64, 74, 97, 225, 1000, 1031, 2 * 1026]) {
         check(&[len], 3, 100);
     }
     check(&[6], 1000, 300);

@@ -71,8 +71,13 @@ impl Mul for &Matrix {
     type Output = Matrix;
 
     fn mul(self, other: Self) -> Matrix {
-        let element =
-            |i, j| (0..self.columns).map(|k| self[(i, k)] * other[(k, j)]).sum::<Complex64>();
-        Matrix::new(self.rows, other.columns, element)
+        let mut product = Matrix::new(self.rows, other.columns, |_, _| 0.0);
+        let rows = product.values.chunks_mut(other.columns).zip(self.values.chunks(self.columns));
+        for (sums, factors) in rows {
+            for (factor, row) in factors.iter().zip(other.values.chunks(other.columns)) {
+                sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += factor * value);
+            }
+        }
+        product
     }
 }

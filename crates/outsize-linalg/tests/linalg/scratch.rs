@@ -67,3 +67,10 @@ fn a_batch_of_small_matrices_takes_little() {
         assert!(outsize_linalg::scratch(&task, &ALONE) < 8 << 10, "{factor:?}");
     }
 }
+
+#[test]
+fn a_matrix_beyond_all_memory_is_still_counted() {
+    let routine = Routine::Factor { factor: Factor::Svd(Vectors::Full), rows: 1 << 31, columns: 2 };
+    let task = Task { routine, dtype: DType::Complex128, batch: 1 };
+    assert!(outsize_linalg::scratch(&task, &ALONE) > 1 << 60);
+}
