@@ -2,7 +2,7 @@
 
 use outsize::{Array, Choosing, Config, DType, Device, Result, Rng, s};
 
-use crate::common::{backends_and_stand_in, on_backend};
+use crate::common::{backends_and_stand_in, is_emulated, on_backend};
 
 const LEN: usize = 100_000;
 
@@ -47,7 +47,9 @@ fn each_stream_is_the_same_on_every_device_and_in_any_tiles() {
         draw().unwrap()
     };
     for device in backends_and_stand_in() {
-        for config in [Config::new(), Config::new().tile_limit(4096)] {
+        // Tiles make several times the kernels.
+        let tiled = (!is_emulated(&device)).then(|| Config::new().tile_limit(4096));
+        for config in [Some(Config::new()), tiled].into_iter().flatten() {
             let _in_force = config.apply().unwrap();
             on_backend(device.id, || {
                 let here = draw()?;
