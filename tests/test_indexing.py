@@ -39,6 +39,9 @@ def test_long_tables_and_assignments_that_read_their_target():
     programs = """v[far] | v[::-3][far // 3] | (v + 1)[far].sum(axis=0) > 0 | v[far][far > 0]
         v.reshape(90, 100)[far % 90, far % 100] | v.reshape(3000, 3)[far % 3000]
         v.reshape(3, 3000)[:, far % 3000] | v.reshape(9, 1000)[i] | arange(10**7)[far]
+        take_along_axis(v[None], far, 1) | x.T[::-1][j, i, 2] | broadcast_to(v, (7, 9000))[i, k]
+        tile(i, 2**50)[-15:] => tile(i, 2)[-15:] | repeat(m, 2**40, 1)[:, :: 2**39] => repeat(m, 2, 1)
+        arange(10**12).reshape(-1, 10**6).T[[1, 2], [0, 1]] => array([1, 10**6 + 2])
         y = v + 0; y[far] = y[far.T].T; y | y = v + 0; y[far] += 1; y | y = v + 0; y[y > 1] *= 2; y
         y = v + 0; y[argsort(y)] = y + 0; y | y = v + 0; y[far] = far[0]; y
         y = x + 0; y[0][m] = 3; y | y = x + 0; y[:, m] = x[0, 0, 0]; y"""

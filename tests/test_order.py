@@ -73,7 +73,8 @@ def test_quantiles_of_short_lines():
             f"percentile({a}, [10, 50, 75], 2, method='{method}')" for a in ("clean", "whole")
         ]
     exact += split("""median(clean[:0]) | median(clean[:, :0], 0) | median(clean > 1) | median(3)
-        nanmedian(clean * nan, 1) | median(array([1, inf, inf])) | median(clean.astype(float16), 1)""")
+        nanmedian(clean * nan, 1) | median(array([1, inf, inf])) | median(clean.astype(float16), 1)
+        median(array([2.0**1023, 1.5 * 2.0**1023])) => array(1.25 * 2.0**1023)""")
     check(exact, close, **arrays)
 
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Instant;
 use std::{env, io};
 
-use outsize::linalg::{self, Size, Triangle};
+use outsize::linalg::{self, FactorSize, Triangle};
 use outsize::{Array, Device, Result, eval, fft, load, s, save};
 
 fn compute(operation: &str, inputs: &[Array]) -> Result<Vec<Array>> {
@@ -22,7 +22,7 @@ fn compute(operation: &str, inputs: &[Array]) -> Result<Vec<Array>> {
         "fft2" => fft::fft2(a, ..),
         "solve" => linalg::solve(a, b),
         "cholesky" => linalg::cholesky(a, Triangle::Lower),
-        "svd" => return linalg::svd(a, Size::Reduced).map(|svd| vec![svd.u, svd.s, svd.vh]),
+        "svd" => return linalg::svd(a, FactorSize::Reduced).map(|svd| vec![svd.u, svd.s, svd.vh]),
         "eigh" => {
             let found = linalg::eigh(a, Triangle::Lower)?;
             return Ok(vec![found.eigenvalues, found.eigenvectors]);

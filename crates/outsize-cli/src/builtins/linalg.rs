@@ -2,7 +2,7 @@
 
 use outsize::Operand;
 use outsize::linalg::{
-    self, Cutoff, Eigen, LeastSquares, LogDeterminant, Order, Qr, Size, Svd, Triangle,
+    self, Cutoff, Eigen, FactorSize, LeastSquares, LogDeterminant, NormOrder, Qr, Svd, Triangle,
 };
 
 use super::reduce::axes;
@@ -54,11 +54,11 @@ pub const TABLE: &[Builtin] = &[
         array(linalg::vector_norm(&a.x()?, axes(a)?, a.get_or("ord", 2.0)?))
     }),
     Builtin(&["matrix_norm"], "x, *, keepdims=, ord=", |a| {
-        let order = a.get_or("ord", Order::Frobenius)?;
+        let order = a.get_or("ord", NormOrder::Frobenius)?;
         array(linalg::matrix_norm(&a.x()?, order, a.get_or("keepdims", false)?))
     }),
     Builtin(&["cond"], "x, p=", |a| {
-        array(linalg::cond(&a.x()?, a.get_or("p", Order::Power(2.0))?))
+        array(linalg::cond(&a.x()?, a.get_or("p", NormOrder::Power(2.0))?))
     }),
     Builtin(&["matrix_power"], "x|a, n", |a| array(linalg::matrix_power(&a.x()?, a.get("n")?))),
     Builtin(&["cross"], "x1|a, x2|b, *, axis=", |a| {
@@ -73,7 +73,7 @@ pub const TABLE: &[Builtin] = &[
     }),
 ];
 
-impl FromValue for Order {
+impl FromValue for NormOrder {
     fn from_value(value: &Value) -> Result<Self> {
         match value {
             Value::Str(name) => Ok(name.parse()?),
@@ -109,7 +109,11 @@ fn eigen(Eigen { eigenvalues, eigenvectors }: Eigen) -> Result<Value> {
 }
 
 fn qr(a: &Arguments) -> Result<Value> {
-    let modes = [("reduced", Some(Size::Reduced)), ("complete", Some(Size::Complete)), ("r", None)];
+    let modes = [
+        ("reduced", Some(FactorSize::Reduced)),
+        ("complete", Some(FactorSize::Complete)),
+        ("r", None),
+    ];
     let Some(size) = choice(a, "mode", &modes)? else { return array(linalg::qr_r(&a.x()?)) };
     let Qr { q, r } = linalg::qr(&a.x()?, size)?;
     Value::record(&["Q", "R"], [q, r])
@@ -120,7 +124,8 @@ fn svd(a: &Arguments) -> Result<Value> {
     if !a.get_or("compute_uv", true)? {
         return array(linalg::svdvals(&x));
     }
-    let size = if a.get_or("full_matrices", true)? { Size::Complete } else { Size::Reduced };
+    let size =
+        if a.get_or("full_matrices", true)? { FactorSize::Complete } else { FactorSize::Reduced };
     let Svd { u, s, vh } = linalg::svd(&x, size)?;
     Value::record(&["U", "S", "Vh"], [u, s, vh])
 }

@@ -23,6 +23,9 @@ pub struct Call<'a> {
     pub watch: &'a dyn Fn() -> Result<()>,
 }
 
+/// The bytes of each input, and of each output.
+type HostBytes<'a> = (Vec<&'a [u8]>, Vec<&'a mut [u8]>);
+
 impl<'a> Call<'a> {
     /// Fails unless every span lies inside its buffer.
     pub fn check(&self) -> Result<()> {
@@ -39,7 +42,7 @@ impl<'a> Call<'a> {
     }
 
     /// Exactly the bytes of each input and of each output, if they are in RAM.
-    pub fn into_host(self) -> Result<(Vec<&'a [u8]>, Vec<&'a mut [u8]>)> {
+    pub fn into_host(self) -> Result<HostBytes<'a>> {
         let inputs = self.inputs.into_iter().zip(self.task.inputs());
         let outputs = self.outputs.into_iter().zip(self.task.outputs());
         let inputs =

@@ -16,14 +16,14 @@ pub enum Triangle {
 
 /// How many vectors a unitary factor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Size {
+pub enum FactorSize {
     /// As many as the shorter side of the matrix.
     Reduced,
     /// Enough to make it square.
     Complete,
 }
 
-impl Size {
+impl FactorSize {
     fn vectors(self) -> Vectors {
         if self == Self::Reduced { Vectors::Thin } else { Vectors::Full }
     }
@@ -66,7 +66,7 @@ pub fn cholesky(x: &Array, triangle: Triangle) -> Result<Array> {
 }
 
 /// The QR factorisation, with LAPACK's signs.
-pub fn qr(x: &Array, size: Size) -> Result<Qr> {
+pub fn qr(x: &Array, size: FactorSize) -> Result<Qr> {
     let [q, r] = Matrices::new("qr", x)?.factor(Factor::Qr(size.vectors()), None)?;
     Ok(Qr { q, r })
 }
@@ -77,7 +77,7 @@ pub fn qr_r(x: &Array) -> Result<Array> {
 }
 
 /// The singular value decomposition of finite matrices.
-pub fn svd(x: &Array, size: Size) -> Result<Svd> {
+pub fn svd(x: &Array, size: FactorSize) -> Result<Svd> {
     Matrices::new("svd", x)?.svd(size)
 }
 
@@ -120,7 +120,7 @@ fn hermitian(name: &'static str, x: &Array, triangle: Triangle) -> Result<Matric
 }
 
 impl Matrices {
-    pub(super) fn svd(&self, size: Size) -> Result<Svd> {
+    pub(super) fn svd(&self, size: FactorSize) -> Result<Svd> {
         self.factor(Factor::Svd(size.vectors()), None).map(|[s, u, vh]| Svd { u, s, vh })
     }
 

@@ -28,10 +28,11 @@ mod rank;
 mod solve;
 
 pub use decompose::{
-    Eigen, Qr, Size, Svd, Triangle, cholesky, eig, eigh, eigvals, eigvalsh, qr, qr_r, svd, svdvals,
+    Eigen, FactorSize, Qr, Svd, Triangle, cholesky, eig, eigh, eigvals, eigvalsh, qr, qr_r, svd,
+    svdvals,
 };
 pub use determinant::{LogDeterminant, det, slogdet};
-pub use norms::{Order, cond, matrix_norm, norm, vector_norm};
+pub use norms::{NormOrder, cond, matrix_norm, norm, vector_norm};
 pub use products::{
     cross, diagonal, matmul, matrix_power, matrix_transpose, outer, tensordot, trace, vecdot,
 };

@@ -12,7 +12,8 @@ use crate::{Array, Axes};
 
 /// Which norm. A number converts to one, and `"fro"` and `"nuc"` parse.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Order {
+#[non_exhaustive]
+pub enum NormOrder {
     /// The root of the sum of a matrix's squares.
     Frobenius,
     /// The sum of a matrix's singular values.
@@ -23,13 +24,13 @@ pub enum Order {
     Power(f64),
 }
 
-impl From<f64> for Order {
+impl From<f64> for NormOrder {
     fn from(power: f64) -> Self {
         Self::Power(power)
     }
 }
 
-impl FromStr for Order {
+impl FromStr for NormOrder {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
@@ -41,7 +42,7 @@ impl FromStr for Order {
     }
 }
 
-impl fmt::Display for Order {
+impl fmt::Display for NormOrder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Frobenius => f.write_str("'fro'"),
@@ -65,19 +66,19 @@ pub fn vector_norm(x: &Array, axes: impl Into<Axes>, power: f64) -> Result<Array
 }
 
 /// The norm of each matrix. With `keepdims`, its two axes stay with extent 1.
-pub fn matrix_norm(x: &Array, order: impl Into<Order>, keepdims: bool) -> Result<Array> {
+pub fn matrix_norm(x: &Array, order: impl Into<NormOrder>, keepdims: bool) -> Result<Array> {
     let norms = Matrices::new("matrix_norm", x)?.norms(order.into())?;
     if keepdims { norms.reshaped(&[norms.shape(), &[1, 1]].concat()) } else { Ok(norms) }
 }
 
 /// NumPy's `norm`: that of vectors along one axis, or of matrices in two. With no order it is the
 /// root of the sum of squares, over any axes.
-pub fn norm(x: &Array, axes: impl Into<Axes>, order: Option<Order>) -> Result<Array> {
+pub fn norm(x: &Array, axes: impl Into<Axes>, order: Option<NormOrder>) -> Result<Array> {
     let axes = axes.into();
     let Some(order) = order else { return vector_norm(x, axes, 2.0) };
     let listed = axes.listed(x.ndim());
     match (listed.len(), order) {
-        (1, Order::Power(power)) => vector_norm(x, axes, power),
+        (1, NormOrder::Power(power)) => vector_norm(x, axes, power),
         (2, _) => {
             let norms = Matrices::new("norm", &x.moveaxis(&listed, &[-2, -1])?)?.norms(order)?;
             let mut kept = x.shape().to_vec();
@@ -94,13 +95,13 @@ pub fn norm(x: &Array, axes: impl Into<Axes>, order: Option<Order>) -> Result<Ar
 
 /// The norm of each matrix times that of its inverse, or infinity if it is singular. Only the orders
 /// 2 and -2, which are ratios of singular values, take matrices that are not square.
-pub fn cond(x: &Array, order: impl Into<Order>) -> Result<Array> {
+pub fn cond(x: &Array, order: impl Into<NormOrder>) -> Result<Array> {
     let (matrices, order) = (Matrices::new("cond", x)?, order.into());
     if matrices.rows == 0 || matrices.columns == 0 {
         bail!(Shape, "cond takes matrices with elements, not shape {}", Tuple(x.shape()));
     }
     let ratio = match order {
-        Order::Power(power) if power.abs() == 2.0 => {
+        NormOrder::Power(power) if power.abs() == 2.0 => {
             let values = matrices.singular_values()?;
             extreme(&values, (-1).into(), power)?.divide(extreme(&values, (-1).into(), -power)?)?
         }
@@ -118,14 +119,14 @@ pub fn cond(x: &Array, order: impl Into<Order>) -> Result<Array> {
 }
 
 impl Matrices {
-    fn norms(&self, order: Order) -> Result<Array> {
+    fn norms(&self, order: NormOrder) -> Result<Array> {
         let of_sums = |axis, power| {
             in_floats(&self.array, |x| extreme(&x.abs()?.sum(axis)?, (-1).into(), power))
         };
         match order {
-            Order::Frobenius => vector_norm(&self.array, [-2, -1], 2.0),
-            Order::Nuclear => self.singular_values()?.sum(-1),
-            Order::Power(power) => match power.abs() {
+            NormOrder::Frobenius => vector_norm(&self.array, [-2, -1], 2.0),
+            NormOrder::Nuclear => self.singular_values()?.sum(-1),
+            NormOrder::Power(power) => match power.abs() {
                 1.0 => of_sums(-2, power),
                 2.0 => extreme(&self.singular_values()?, (-1).into(), power),
                 f64::INFINITY => of_sums(-1, power),

@@ -4,11 +4,12 @@ use outsize_core::{DType, Result};
 
 use super::matrices::{Matrices, adjoint};
 use super::norms::squared_magnitude;
-use super::{Size, Svd};
+use super::{FactorSize, Svd};
 use crate::{Array, Index, Operand, s};
 
 /// The size up to which a singular value counts as zero. An array gives one for each matrix.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub enum Cutoff {
     /// What rounding can explain: the largest value, times the longer side of the matrix, times the
     /// dtype's epsilon.
@@ -47,7 +48,7 @@ pub fn matrix_rank(x: &Array, cutoff: Cutoff) -> Result<Array> {
 /// The Moore-Penrose pseudo-inverse of finite matrices.
 pub fn pinv(x: &Array, cutoff: Cutoff) -> Result<Array> {
     let matrices = Matrices::new("pinv", x)?;
-    let Svd { u, s, vh } = matrices.svd(Size::Reduced)?;
+    let Svd { u, s, vh } = matrices.svd(FactorSize::Reduced)?;
     let counts = cutoff.is_passed_by(&s, &matrices)?;
     adjoint(&vh)?.matmul(&divide_rows(&adjoint(&u)?, &s, &counts)?)
 }
@@ -56,7 +57,7 @@ pub fn pinv(x: &Array, cutoff: Cutoff) -> Result<Array> {
 /// [`solve`](super::solve) does.
 pub fn lstsq(a: &Array, b: &Array, cutoff: Cutoff) -> Result<LeastSquares> {
     let (a, sides, _) = Matrices::new("lstsq", a)?.with_sides(b)?;
-    let Svd { u, s, vh } = a.svd(Size::Reduced)?;
+    let Svd { u, s, vh } = a.svd(FactorSize::Reduced)?;
     let counts = cutoff.is_passed_by(&s, &a)?;
     let along_u = adjoint(&u)?.matmul(&sides.array)?;
     let solution = adjoint(&vh)?.matmul(&divide_rows(&along_u, &s, &counts)?)?;

@@ -98,7 +98,11 @@ impl Pick {
             &[Choice { ref by, axis, named }] => {
                 (axis, viewed.checked(by, [axis, named], |at| viewed.gather(at, axis))?)
             }
-            _ => return source.ravel()?.gather(&self.positions(source)?, 0),
+            _ => {
+                let (base, view) = source.unviewed();
+                let layout = self.view.through(&view).locate(&Layout::dense(base.shape()));
+                return base.ravel()?.gather(&self.positions(layout)?, 0);
+            }
         };
         let chosen = result.ndim() - self.free_axes().count();
         let axes = |first: usize| (first as isize..).take(chosen).collect::<Vec<_>>();
@@ -121,7 +125,7 @@ impl Pick {
             drop(old);
             return target.assign_view(&self.view, &self.extents, merged);
         }
-        let positions = self.positions(target)?;
+        let positions = self.positions(self.view.locate(&Layout::dense(target.shape())))?;
         let value = target.fit(value, positions.shape())?;
         if value.node.reads(&target.node) {
             crate::run::evaluate(vec![value.node.clone()])?;
@@ -139,9 +143,8 @@ impl Pick {
             .filter(move |&axis| !self.choices.iter().any(|one| covers(one, axis)))
     }
 
-    /// The row-major position in `source` of each element of the result.
-    fn positions(&self, source: &Array) -> Result<Array> {
-        let Layout { offset, strides } = self.view.locate(&Layout::dense(source.shape()));
+    /// Where each element of the result lies, given where those of the view do.
+    fn positions(&self, Layout { offset, strides }: Layout) -> Result<Array> {
         let viewed = Array::zeros(&self.extents, DType::Bool)?;
         let mut chosen = Array::full(&[], offset, None)?;
         for choice @ &Choice { ref by, axis, named } in &self.choices {

@@ -193,7 +193,8 @@ fn between(
     let wide = accumulator(dtype);
     let (low, high) = (low.astype(wide)?, high.astype(wide)?);
     let point = if method == Interpolation::Midpoint {
-        low.add(&high)?.divide(2)?
+        let sum = low.add(&high)?;
+        sum.isinf()?.r#where(low.divide(2)?.add(high.divide(2)?)?, sum.divide(2)?)?
     } else {
         // From the nearer end, as NumPy does, so that the points never fall as the fraction rises.
         let step = |fraction: Array| high.subtract(&low)?.multiply(fraction.astype(wide)?);

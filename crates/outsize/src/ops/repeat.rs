@@ -3,6 +3,7 @@
 use outsize_core::shape::{self, Tuple};
 use outsize_core::{DType, Result, bail, error};
 
+use crate::parts::Room;
 use crate::{Array, Operand, Scalar, eval};
 
 impl Array {
@@ -59,9 +60,17 @@ impl Array {
             )
         })?;
         let apart: Vec<_> = self.shape().iter().flat_map(|&extent| [1, extent, 1]).collect();
-        self.reshaped(&apart)?
-            .broadcast_to(&axes().flatten().collect::<Vec<_>>())?
-            .reshaped(&merged)
+        let spread = self.reshaped(&apart)?.broadcast_to(&axes().flatten().collect::<Vec<_>>())?;
+        if spread.node.is_cheap_to_store() || !Room::now().holds_table(&self.node) {
+            return spread.reshaped(&merged);
+        }
+        // Merging those axes would store all of the result, even for a slice of it.
+        let mut positions = Self::zeros(&[], DType::Int64)?;
+        for ([_, extent, each], &len) in axes().zip(&merged) {
+            let along = Self::iota(len)?.floor_divide(each)?.remainder(extent)?;
+            positions = positions.multiply(extent)?.expand_dims(-1)?.add(along)?;
+        }
+        self.ravel()?.gather(&positions, 0)
     }
 }
 

@@ -81,6 +81,17 @@ impl Array {
         reshape.map_or(self.clone(), |recipe| Self { node: recipe.inputs[0].clone() })
     }
 
+    /// The array that this is a pending view of, or else itself, and that view.
+    pub(crate) fn unviewed(&self) -> (Self, View) {
+        let recipe = self.node.recipe();
+        match recipe.as_ref().map(|recipe| (&recipe.operation, &recipe.inputs)) {
+            Some((Operation::View(view), inputs)) => {
+                (Self { node: inputs[0].clone() }, view.clone())
+            }
+            _ => (self.clone(), View::identity(self.shape())),
+        }
+    }
+
     /// All elements along one axis, in row-major order.
     pub fn ravel(&self) -> Result<Self> {
         self.reshaped(&[self.size()])

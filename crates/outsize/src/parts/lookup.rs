@@ -35,7 +35,8 @@ pub(super) fn gather(
     shape: &[usize],
     out: &mut Assembly,
 ) -> Result<()> {
-    if let Some(outer) = (0..axis).find(|&outer| shape[outer] > 1) {
+    if table.shape()[..axis].iter().any(|&extent| extent > 1) {
+        let outer = shape.iter().position(|&extent| extent > 1).expect("the table's axes are kept");
         return gather_bands(table, positions, [outer, axis], shape, out);
     }
     let (len, row) = (table.shape()[axis], &table.shape()[axis + 1..]);

@@ -112,11 +112,13 @@ fn auction(
     close: impl FnOnce(&Model<'_>, &Bid, &[Bid]),
 ) -> Result<&'static Tier> {
     let machine = Machine::current();
+    // Asking a GPU for a library loads it, so only a winner is asked.
+    let mut lacking = Vec::new();
     loop {
         let (known, settings) = (machine.known(), &request.settings);
         let model = Model { demand, settings, known: &known, credit: machine.credit() };
-        let mut bids: Vec<_> =
-            eligible(&known).filter(|one| can_do(one, demand)).map(|one| model.bid(one)).collect();
+        let may_do = |one: &&Candidate| can_do(one, demand) && !lacking.contains(&one.info.id);
+        let mut bids: Vec<_> = eligible(&known).filter(may_do).map(|one| model.bid(one)).collect();
         let mut winner = bids[0];
         for bid in &mut bids[1..] {
             if bid.charged() < winner.charged() {
@@ -127,14 +129,17 @@ fn auction(
         if !machine.learn(&known, winner.device, request)?
             && let Some(tier) = Tier::started(winner.device)
         {
-            close(&model, &winner, &bids);
-            return Ok(tier);
+            if lack(tier, demand.work).is_none() {
+                close(&model, &winner, &bids);
+                return Ok(tier);
+            }
+            lacking.push(winner.device);
         }
     }
 }
 
 fn can_do(candidate: &Candidate, demand: &Demand<'_>) -> bool {
-    known_lack(candidate, demand.work).is_none()
+    candidate.info.limits.as_ref().and_then(|limits| demand.work.lack(limits)).is_none()
 }
 
 /// Its libraries are known only once a GPU has started.

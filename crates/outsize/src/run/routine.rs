@@ -1,10 +1,11 @@
 //! Hands a routine to a backend, as many whole items at a time as fit.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use outsize_core::routine::{Call, MOST_ELEMENTS, Port, Routine, Span, Task};
 use outsize_core::shape::Tuple;
-use outsize_core::{ByteSize, Layout, Result, bail};
+use outsize_core::{ByteSize, Error, Layout, Result, bail, error};
 
 use super::pipeline::{self, Seat, Work};
 use crate::fuse::{Need, Needs, Refusal};
@@ -23,7 +24,7 @@ pub(super) struct Calls<'a> {
     sources: Vec<Arc<Storage>>,
     /// For each input, its source and its first element there.
     inputs: Vec<(usize, usize)>,
-    /// Whether something has been added to a table, so that the task cannot begin again.
+    /// Whether something may have been added to a table, so that the task cannot begin again.
     has_added: bool,
 }
 
@@ -121,8 +122,14 @@ impl<'a> Calls<'a> {
             workspace,
             ..Nest::default()
         };
+        if self.has_added {
+            return Err(unrepeatable("its device failed"));
+        }
         let request = self.request;
-        pipeline::run(self, &nest, operands, tier, request)
+        // A shortage would be tried again.
+        pipeline::run(self, &nest, operands, tier, request).map_err(|why| {
+            if self.has_added && why.is_shortage() { unrepeatable(why) } else { why }
+        })
     }
 
     /// The most items in one call, and the scratch that the backend takes for so many.
@@ -149,7 +156,7 @@ impl Work for Calls<'_> {
 
     fn launch(&mut self, step: &Step, seats: &[Option<Seat>], tier: &'static Tier) -> Result<()> {
         if self.has_added && step.tile.start[0] == 0 {
-            bail!(Device, "a device failed or ran out of memory while adding to a table");
+            return Err(unrepeatable("it ran out of memory"));
         }
         let seats: Vec<_> = seats.iter().flatten().collect();
         let (inputs, outputs) = seats.split_at(self.inputs.len());
@@ -168,11 +175,14 @@ impl Work for Calls<'_> {
             watch: &|| self.request.report(),
         };
         call.check()?;
-        tier.backend.call(call)?;
         testing::note_task(task, tier.device());
         self.has_added = matches!(task.routine, Routine::Scatter { adds: true, .. });
-        Ok(())
+        tier.backend.call(call)
     }
+}
+
+fn unrepeatable(why: impl Display) -> Error {
+    error!(Device, "adding to a table stopped part way, and cannot begin again: {why}")
 }
 
 /// The stored elements that `node` is a dense stretch of, and the first of them.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use outsize_core::counters::{BYTES_DOWNLOADED, BYTES_UPLOADED, GPU_LAUNCHES};
-use outsize_core::routine::{Call, Task};
+use outsize_core::routine::{Call, Routine, Task};
 use outsize_core::{
     Backend, Buffer, Device, DeviceInfo, Drain, Fill, Gemm, Job, LaunchLimit, Memory, Result, bail,
 };
@@ -30,6 +30,9 @@ pub enum Fault {
     /// In each large result of a stage, one bit stays set.
     StuckBit,
     WrongProducts,
+    NoCufft,
+    /// Memory runs out at the end of each routine.
+    LateShortage,
 }
 
 pub struct StandIn {
@@ -134,8 +137,9 @@ impl Backend for StandIn {
         outsize_cpu::backend().gemm(gemm)
     }
 
-    fn lack(&self, _: &Task) -> Option<&'static str> {
-        None
+    fn lack(&self, task: &Task) -> Option<&'static str> {
+        let is_fft = matches!(task.routine, Routine::Fft(_));
+        (is_fft && self.fault == Some(Fault::NoCufft)).then_some("cuFFT")
     }
 
     fn scratch(&self, task: &Task) -> usize {
@@ -147,7 +151,11 @@ impl Backend for StandIn {
         call.outputs.iter().for_each(|span| assert_own(span.buffer));
         GPU_LAUNCHES.add(1);
         self.check(Fault::Launching)?;
-        outsize_cpu::backend().call(call)
+        outsize_cpu::backend().call(call)?;
+        if self.fault == Some(Fault::LateShortage) {
+            bail!(Memory, "{} is out of memory", self.device);
+        }
+        Ok(())
     }
 
     fn synchronize(&self) -> Result<()> {

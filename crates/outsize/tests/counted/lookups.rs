@@ -1,7 +1,9 @@
 //! Indexing by arrays and masks: what it reads and stores, bad indices, and sizes past 2^32.
 
-use outsize::{Array, Config, DType, ErrorKind, Side, load, s, save};
+use outsize::{Array, Config, DType, Device, ErrorKind, Side, load, s, save};
 
+use crate::common::stand_in::Fault;
+use crate::hardware::{CPU, Card, Fake};
 use crate::size::counting;
 use crate::stored::{PAST_32_BITS, assert_all_are};
 use crate::{alone, alone_on_each, alone_with, counted};
@@ -110,5 +112,21 @@ fn nonzero_gives_more_than_2_to_the_32_indices() {
     alone_with(9 * PAST_32_BITS, |_| {
         let places = Array::ones(&[PAST_32_BITS], DType::Bool)?.eval()?.nonzero()?.remove(0);
         assert_all_are(&places.equal(counting(PAST_32_BITS)?)?, 1.0)
+    });
+}
+
+#[test]
+fn additions_that_fail_part_way_are_never_made_again() {
+    let gpu = Card { fault: Some(Fault::LateShortage), ..Card::new(Device::Cuda) };
+    outsize::testing::install(Box::leak(Box::new(gpu.stand_in())));
+    Fake::run(CPU, std::slice::from_ref(&gpu), |_| {
+        let _named = Config::new().device(gpu.info.id).apply()?;
+        let (mut table, at) = (counting(4)?.eval()?, counting(100)?.remainder(4)?);
+        table.assign(s![&at], &at)?;
+        assert_eq!(table.to_vec::<i64>()?, [0, 1, 2, 3], "what can be repeated goes to the CPU");
+        let error = table.add_at(s![&at], 1).unwrap_err();
+        assert!(error.to_string().contains("cannot begin again"), "{error}");
+        assert!(table.to_vec::<i64>().unwrap_err().to_string().contains("half written"));
+        Ok(())
     });
 }

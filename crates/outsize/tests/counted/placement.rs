@@ -318,3 +318,25 @@ fn an_unknown_gpu_is_measured_once_and_remembered_only_if_it_had_room() {
         });
     }
 }
+
+#[test]
+fn a_gpu_takes_the_routines_that_repay_it_and_that_it_has_a_library_for() {
+    for fault in [None, Some(Fault::NoCufft)] {
+        let mut gpu = Card { fault, ..Card::new(Device::Cuda) };
+        gpu.info.limits.as_mut().unwrap().compute_capability = Some((9, 0));
+        start(&gpu);
+        Fake::run(SLOW_CPU, std::slice::from_ref(&gpu), |_| {
+            let (x, id) = (zeros(&[1 << 16])?, gpu.info.id);
+            let transform = || outsize::fft::rfft(&x, 0);
+            assert_eq!((used(x.sort(0))?, used(zeros(&[9])?.sort(0))?), (id, Device::Cpu));
+            let expected = if fault.is_some() { Device::Cpu } else { id };
+            assert_eq!(used(transform())?, expected);
+
+            let _named = Config::new().device(id).apply()?;
+            let stage = explain([&transform()?])?.stages.remove(0);
+            assert_eq!(stage.reason.ends_with("lacks cuFFT"), fault.is_some(), "{}", stage.reason);
+            assert_eq!(used(transform())?, expected);
+            Ok(())
+        });
+    }
+}

@@ -4,7 +4,7 @@
 use outsize::DType::{Complex64, Float16, Float32, Int8};
 use outsize::ErrorKind::{Axis, LinAlg, Overflow, Shape, Type, Value};
 use outsize::fft::{self, Along, Over};
-use outsize::linalg::{self, Cutoff, Order, Size, Triangle};
+use outsize::linalg::{self, Cutoff, FactorSize, NormOrder, Triangle};
 use outsize::{Array, s};
 
 use crate::common::on_every_backend;
@@ -22,7 +22,7 @@ fn a_failure_names_its_cause_and_its_matrix() {
 
         batch.assign(s![0, 2, 0, 1], f32::INFINITY)?;
         let words = |name| [name, "matrix [0, 2]", "NaN or infinity"];
-        refused(linalg::svd(&batch, Size::Reduced), LinAlg, &words("svd"));
+        refused(linalg::svd(&batch, FactorSize::Reduced), LinAlg, &words("svd"));
         refused(linalg::pinv(&batch, Cutoff::Rounding), LinAlg, &words("pinv"));
         refused(linalg::eigvals(&batch), LinAlg, &words("eigvals"));
         refused(linalg::eigh(&batch, Triangle::Upper), LinAlg, &words("eigh"));
@@ -35,12 +35,12 @@ fn bad_matrices() {
     let (wide, vector) = (ones(&[2, 3], Float32), ones(&[4], Float32));
     refused(linalg::det(&wide), Shape, &["det", "square", "(2, 3)"]);
     refused(linalg::cond(&wide, 1.0), Shape, &["cond", "square", "(2, 3)"]);
-    refused(linalg::qr(&vector, Size::Reduced), Shape, &["qr", "(4,)"]);
+    refused(linalg::qr(&vector, FactorSize::Reduced), Shape, &["qr", "(4,)"]);
     refused(linalg::lstsq(&wide, &vector, Cutoff::Rounding), Shape, &["(2, 3)", "(4,)"]);
     refused(linalg::solve(&ones(&[2, 1, 1], Int8), &ones(&[3, 1, 1], Int8)), Shape, &["broadcast"]);
     refused(linalg::inv(&ones(&[1, 1], Float16)), Type, &["inv", "float16"]);
     refused(linalg::matrix_norm(&wide, 3.0, false), Value, &["order 3"]);
-    refused(linalg::norm(&vector, .., Some(Order::Nuclear)), Value, &["'nuc'", "(4,)"]);
+    refused(linalg::norm(&vector, .., Some(NormOrder::Nuclear)), Value, &["'nuc'", "(4,)"]);
     refused(linalg::cross(&vector, &vector, -1), Shape, &["cross", "(4,)"]);
     refused(linalg::outer(&wide, &vector), Shape, &["(2, 3)"]);
     refused(vector.diagonal(0, [0, 1]), Shape, &["(4,)"]);

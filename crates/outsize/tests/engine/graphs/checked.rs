@@ -5,7 +5,7 @@ mod checker;
 
 use std::sync::LazyLock;
 
-use outsize::{Array, Config, DType, Device, Result, Rng};
+use outsize::{Array, Config, DType, Device, Result, Rng, Side, s};
 use outsize_gpu::testing::simulated_cuda;
 
 use super::graph::Graph;
@@ -47,6 +47,31 @@ fn so_are_split_rows_tiles_counts_and_products() {
         ];
         results.iter().map(|result| result.eval()?.astype(DType::Int64)?.to_vec()).collect()
     };
+    assert_simulated_as_on_the_cpu(results);
+}
+
+#[test]
+fn so_are_look_ups_and_what_is_built_on_routines() {
+    if !has_nvrtc() {
+        return;
+    }
+    let results = || -> Result<Vec<Vec<i64>>> {
+        let a = Rng::new(3).uniform(-9.0, 9.0, &[30, 41], DType::Float32)?.floor()?.eval()?;
+        let (at, mut sums) = (a.astype(DType::Int32)?.eval()?, a.clone());
+        sums.add_at(s![&at, 3], &a)?;
+        let results: [Array; 5] = [
+            a.take(&at, Some(0))?.sum(-1)?,
+            a.take_along_axis(&a.argsort(0)?, 0)?,
+            a.ravel()?.sort(0)?.searchsorted(&a, Side::Right)?,
+            a.slice(s![a.greater(2)?])?,
+            sums,
+        ];
+        results.iter().map(|result| result.eval()?.astype(DType::Int64)?.to_vec()).collect()
+    };
+    assert_simulated_as_on_the_cpu(results);
+}
+
+fn assert_simulated_as_on_the_cpu(results: impl Fn() -> Result<Vec<Vec<i64>>>) {
     let on = |device| {
         let _in_force = Config::new().device(device).apply().unwrap();
         results().unwrap()
