@@ -41,6 +41,8 @@ def test_long_tables_and_assignments_that_read_their_target():
         v.reshape(3, 3000)[:, far % 3000] | v.reshape(9, 1000)[i] | arange(10**7)[far]
         take_along_axis(v[None], far, 1) | x.T[::-1][j, i, 2] | broadcast_to(v, (7, 9000))[i, k]
         tile(i, 2**50)[-15:] => tile(i, 2)[-15:] | repeat(m, 2**40, 1)[:, :: 2**39] => repeat(m, 2, 1)
+        arange(2**44).reshape(2**20, -1)[:, [1, -1]][-1] => array([2**44 - 2**24 + 1, 2**44 - 1])
+        v[broadcast_to(3, (2**50,))][:2] => v[[3, 3]]
         arange(10**12).reshape(-1, 10**6).T[[1, 2], [0, 1]] => array([1, 10**6 + 2])
         y = v + 0; y[far] = y[far.T].T; y | y = v + 0; y[far] += 1; y | y = v + 0; y[y > 1] *= 2; y
         y = v + 0; y[argsort(y)] = y + 0; y | y = v + 0; y[far] = far[0]; y

@@ -53,7 +53,7 @@ def test_searching_and_distinct_values():
         isin(array([2**62 + 1, -1]), array([2**62, 2**64 - 1], dtype=uint64)) => array([False] * 2)
         unique(x) | unique(x, equal_nan=False) | unique(n, True, True, True) | unique(t[:0], 1, 1, 1)
         unique(x.T, return_inverse=True) | unique(3, return_counts=True) | unique_all(n) | unique(z)
-        unique_counts(x) | unique_inverse(n) | unique_values(n) => unique(n) | unique(z, 1, 1, 1)"""
+        unique_counts(x).counts | unique_inverse(n) | unique_values(n) => unique(n) | unique(z, 1, 1, 1)"""
     x, t = holed((70, 80), "float64").round(2), np.sort(holed(9000, "float64").round(2))
     n = RNG.integers(-100, 100, 5000).astype("int8")
     check(split(programs), x=x, t=t, n=n, z=sample(900, "complex64").round(1))
@@ -74,7 +74,8 @@ def test_quantiles_of_short_lines():
         ]
     exact += split("""median(clean[:0]) | median(clean[:, :0], 0) | median(clean > 1) | median(3)
         nanmedian(clean * nan, 1) | median(array([1, inf, inf])) | median(clean.astype(float16), 1)
-        median(array([2.0**1023, 1.5 * 2.0**1023])) => array(1.25 * 2.0**1023)""")
+        median(array([2.0**1023, 1.5 * 2.0**1023])) => array(1.25 * 2.0**1023)
+        quantile(array([-1e308, 1e308]), 0.5) => array(0.0)""")
     check(exact, close, **arrays)
 
 
@@ -95,7 +96,10 @@ def test_long_lines_are_selected_from():
     [
         ("sort(x, axis=2)", "axis 2 is out of bounds"),
         ("searchsorted(x, 1)", "looks in a vector, not in shape (2, 3)"),
-        ("quantile(x, 1.5)", "1.5"),
+        ("percentile(x, 101)", "(101.0%)"),
+        ("searchsorted(x[0], 1, sorter=[0, 1])", "a sorter of shape (2,)"),
+        ("histogram(x, [3, nan, 1])", "from edge 0 to 1"),
+        ("uniform(0, inf, 3)", "no finite width"),
         ("quantile(x, 0.5, method='best')", "unknown method 'best'"),
         ("median(x * 1j)", "real numbers, not complex128"),
         ("top_k(x, 4)", "cannot take 4 from axis 1 of shape (2, 3)"),

@@ -27,11 +27,14 @@ def with_gaps(shape: tuple[int, ...], dtype: str) -> Array:
 def test_special_functions() -> None:
     arrays: dict[str, Array] = {"i": np.arange(-3, 9, dtype="int8"), "b": special("bool")}
     programs = calls("erf erfc expit gammaln", "i") + ["erf(b)", "erfc(x_float16[:0])"]
+    # SciPy's versions differ on the dtype for narrow input.
+    programs = [f"{one} => {one[:-1]}.astype(float))" for one in programs]
     for dtype in FLOATS:
         # SciPy gives up on subnormal numbers, both in and out.
         edges = special(dtype)
         edges = edges[~((edges != 0) & (abs(edges) <= np.finfo(dtype).tiny))]
         arrays[x := f"x_{dtype}"] = np.concatenate([edges, np.linspace(-9, 9, 1201, dtype=dtype)])
+        x += ".astype(float)" * (dtype == "float16")
         programs += calls("erf erfc expit", f"{x}[::-1]")
         # Beside its zeros, gammaln is accurate only against 1.
         programs += [f"abs(gammaln({x})) + 8"]

@@ -46,6 +46,7 @@ pub fn advice(name: &str) -> Option<String> {
         "ismember" => "isin",
         "prctile" => "percentile",
         "maxk" | "mink" | "topk" => "top_k",
+        "at" => "a = add_at(a, indices, b) for np.add.at",
         "accumarray" => "add_at or bincount",
         "hist" | "histc" | "histcounts" => "histogram",
         "nnz" => "count_nonzero",

@@ -1,11 +1,12 @@
 //! Sorting, searching, distinct values and quantiles.
 
 use outsize::{Array, Axes, Interpolation, Operand, Order, Side, Unique};
+use outsize_core::shape::Tuple;
 
 use super::pick::along;
 use super::reduce::axes;
 use super::{Arguments, Builtin, array};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, mistake};
 use crate::value::{Positions, Value};
 
 /// Every sort is stable, so `kind` and `stable` change nothing.
@@ -20,22 +21,28 @@ pub const TABLE: &[Builtin] = &[
     Builtin(&["top_k"], "x|a, k, *, axis=, largest=", |a| {
         let (x, axis) = along(a)?;
         let order = Order::from(axis).descending(a.get_or("largest", true)?);
-        Value::tuple(<[Array; 2]>::from(x.top_k(a.get("k")?, order)?))
+        Value::record(&["values", "indices"], x.top_k(a.get("k")?, order)?.into())
     }),
     Builtin(&["searchsorted"], "x|x1|a, x2|v, side=, sorter=", searchsorted),
     Builtin(&["isin"], "x|x1|element, x2|test_elements, assume_unique=, invert=", |a| {
         let found = a.x()?.isin(a.get::<Operand>("x2")?)?;
         array(if a.get_or("invert", false)? { found.logical_not() } else { Ok(found) })
     }),
-    Builtin(&["unique"], UNIQUE, |a| {
-        let asked = |name| a.get_or(name, false);
-        let wanted = [asked("return_index")?, asked("return_inverse")?, asked("return_counts")?];
-        unique(a, a.get_or("equal_nan", true)?, wanted)
+    Builtin(&["unique"], UNIQUE, unique),
+    Builtin(&["unique_values"], "x", |a| array(a.x()?.unique_values())),
+    Builtin(&["unique_inverse"], "x", |a| {
+        let all = a.x()?.unique(false)?;
+        Value::record(&["values", "inverse_indices"], [all.values()?, all.inverse_indices()?])
     }),
-    Builtin(&["unique_values"], "x", |a| unique(a, false, [false; 3])),
-    Builtin(&["unique_inverse"], "x", |a| unique(a, false, [false, true, false])),
-    Builtin(&["unique_counts"], "x", |a| unique(a, false, [false, false, true])),
-    Builtin(&["unique_all"], "x", |a| unique(a, false, [true; 3])),
+    Builtin(&["unique_counts"], "x", |a| {
+        let all = a.x()?.unique(false)?;
+        Value::record(&["values", "counts"], [all.values()?, all.counts()?])
+    }),
+    Builtin(&["unique_all"], "x", |a| {
+        let all = a.x()?.unique(false)?;
+        let answers = [all.values()?, all.indices()?, all.inverse_indices()?, all.counts()?];
+        Value::record(&["values", "indices", "inverse_indices", "counts"], answers)
+    }),
     Builtin(&["median"], MEDIAN, |a| array(a.x()?.median(axes(a)?))),
     Builtin(&["nanmedian"], MEDIAN, |a| array(a.x()?.nanmedian(axes(a)?))),
     Builtin(&["quantile"], QUANTILE, |a| quantile(a, 1.0, Array::quantile)),
@@ -59,15 +66,22 @@ fn searchsorted(a: &Arguments) -> Result<Value> {
         _ => Err(side.is_not("'left' or 'right'")),
     })?;
     let sorted = match a.get("sorter")? {
+        Some(Positions(sorter)) if sorter.shape() != a.x()?.shape() => {
+            let x = a.x()?;
+            let (given, own) = (Tuple(sorter.shape()), Tuple(x.shape()));
+            return Err(mistake!("a sorter of shape {given} does not fit an array of shape {own}"));
+        }
         Some(Positions(sorter)) => a.x()?.take(&sorter, Some(0))?,
         None => a.x()?,
     };
     array(sorted.searchsorted(a.get::<Operand>("x2")?, side))
 }
 
-/// The values, and whichever of their indices, inverse and counts are `wanted`.
-fn unique(a: &Arguments, equal_nan: bool, wanted: [bool; 3]) -> Result<Value> {
-    let unique = a.x()?.unique(equal_nan)?;
+/// The values, and whichever of their indices, inverse and counts are asked for.
+fn unique(a: &Arguments) -> Result<Value> {
+    let asked = |name| a.get_or(name, false);
+    let wanted = [asked("return_index")?, asked("return_inverse")?, asked("return_counts")?];
+    let unique = a.x()?.unique(a.get_or("equal_nan", true)?)?;
     if wanted == [false; 3] {
         return array(unique.values());
     }

@@ -75,6 +75,7 @@ impl Matrices {
     ) -> Result<[Array; N]> {
         let (results, status) = self.try_factor(factor, sides)?;
         let cause = match factor {
+            _ if self.array.size() == 0 => return Ok(results),
             Factor::Pivots | Factor::Qr(_) => return Ok(results),
             Factor::Cholesky => "is not positive definite",
             Factor::Solve { .. } => "is singular",

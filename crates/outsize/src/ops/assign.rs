@@ -115,7 +115,7 @@ impl Array {
         let broadcasts = shape::broadcast(rest, extents).is_ok_and(|common| common == extents);
         if !broadcasts || leading.iter().any(|&extent| extent != 1) {
             let (from, to) = (Tuple(value.shape()), Tuple(extents));
-            bail!(Shape, "a value of shape {from} cannot be assigned to a slice of shape {to}");
+            bail!(Shape, "a value of shape {from} cannot be assigned to a selection of shape {to}");
         }
         value.reshaped(rest)?.astype(self.dtype())
     }

@@ -59,10 +59,15 @@ fn find_between(edges: &Array, values: &Array) -> Result<Array> {
     if edges.ndim() != 1 || edges.size() == 0 {
         bail!(Shape, "the edges of bins are a vector, not shape {}", Tuple(edges.shape()));
     }
-    let falls = edges.slice_along(0, 1..)?.less(edges.slice_along(0, ..-1)?)?;
+    let falls =
+        edges.slice_along(0, 1..)?.greater_equal(edges.slice_along(0, ..-1)?)?.logical_not()?;
     if falls.any(..)?.item()? {
         let at: i64 = falls.argmax(..)?.item()?;
-        bail!(Value, "the edges of bins must not fall, but edge {} is below edge {at}", at + 1);
+        bail!(
+            Value,
+            "the edges of bins must rise or stay level, but do not from edge {at} to {}",
+            at + 1
+        );
     }
     // With the last edge left out of the search, the last bin holds it.
     let bin = edges.slice_along(0, ..-1)?.searchsorted(values, Side::Right)?.subtract(1)?;

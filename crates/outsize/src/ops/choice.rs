@@ -65,7 +65,10 @@ impl Rng {
         let (len, picks) =
             (population.len, shape::byte_size(shape, DType::Int64)? / size_of::<i64>());
         let chances = choosing.probabilities.map(|p| checked(&p, len)).transpose()?;
-        if picks > len && (len == 0 || !choosing.replace) {
+        if picks > 0 && len == 0 {
+            bail!(Value, "choice cannot pick {picks} from an empty population");
+        }
+        if picks > len && !choosing.replace {
             bail!(Value, "choice cannot pick {picks} from {len} without running out");
         }
         population.at(match (choosing.replace, chances) {

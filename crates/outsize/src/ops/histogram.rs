@@ -106,6 +106,10 @@ impl Array {
             let (x, y) = (Tuple(self.shape()), Tuple(y.shape()));
             bail!(Shape, "histogram2d takes two vectors of one length, not shapes {x} and {y}");
         }
+        if let [Bins::Equal { count: rows, .. }, Bins::Equal { count: columns, .. }] = bins {
+            // Before time goes into their edges.
+            shape::byte_size(&[rows, columns], DType::Float64)?;
+        }
         let sort_out = |values: &Self, bins: &Bins| {
             let values = values.astype(self.dtype().promote(y.dtype()))?;
             // Unlike its histogram of one axis, NumPy's does not round a given range to the values.

@@ -95,9 +95,7 @@ impl Array {
 
     /// A `range` of one axis, and all of the others.
     pub(crate) fn stretch(&self, axis: usize, range: Range<usize>) -> Result<Self> {
-        let mut indices = vec![Index::from(..); axis];
-        indices.push((range.start as isize..range.end as isize).into());
-        self.slice(&indices)
+        self.slice_along(axis, range.start as isize..range.end as isize)
     }
 }
 

@@ -174,7 +174,8 @@ fn shares(q: &Operand) -> Result<Array> {
     if let Some(odd) = shares.iter().find(|share| !(0.0..=1.0).contains(*share)) {
         bail!(
             Value,
-            "a quantile must be from 0 to 1, or a percentile from 0 to 100, but this is {odd:?} of 1"
+            "a quantile must be from 0 to 1 (0% to 100%), not {odd:?} ({:.1}%)",
+            100.0 * odd
         );
     }
     match shares[..] {
@@ -192,15 +193,18 @@ fn between(
 ) -> Result<Array> {
     let wide = accumulator(dtype);
     let (low, high) = (low.astype(wide)?, high.astype(wide)?);
-    let point = if method == Interpolation::Midpoint {
-        let sum = low.add(&high)?;
-        sum.isinf()?.r#where(low.divide(2)?.add(high.divide(2)?)?, sum.divide(2)?)?
-    } else {
+    let point = |low: &Array, high: &Array| {
+        if method == Interpolation::Midpoint {
+            return low.add(high)?.divide(2);
+        }
         // From the nearer end, as NumPy does, so that the points never fall as the fraction rises.
-        let step = |fraction: Array| high.subtract(&low)?.multiply(fraction.astype(wide)?);
+        let step = |fraction: Array| high.subtract(low)?.multiply(fraction.astype(wide)?);
         let (up, down) =
             (low.add(step(fraction.clone())?)?, high.add(step(fraction.subtract(1)?)?)?);
-        fraction.less(0.5)?.r#where(up, down)?
+        fraction.less(0.5)?.r#where(up, down)
     };
+    // Halves cannot overflow, but would round the least numbers.
+    let (plain, halved) = (point(&low, &high)?, point(&low.divide(2)?, &high.divide(2)?)?);
+    let point = plain.isfinite()?.r#where(&plain, halved.multiply(2)?)?;
     low.equal(&high)?.r#where(low, point)?.astype(dtype)
 }

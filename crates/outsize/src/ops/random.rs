@@ -45,7 +45,13 @@ impl Rng {
         shape: &[usize],
         dtype: DType,
     ) -> Result<Array> {
-        let (low, high) = (low.into().conform(shape, dtype)?, high.into().conform(shape, dtype)?);
+        let (low, high) = (low.into(), high.into());
+        if let (Operand::Scalar(low), Operand::Scalar(high)) = (&low, &high)
+            && low.to_f64().zip(high.to_f64()).is_some_and(|(low, high)| !(high - low).is_finite())
+        {
+            bail!(Overflow, "the range from {low} to {high} has no finite width");
+        }
+        let (low, high) = (low.conform(shape, dtype)?, high.conform(shape, dtype)?);
         self.random(shape, dtype)?.multiply(high.subtract(&low)?)?.add(low)
     }
 

@@ -1,12 +1,13 @@
 //! Elements at given positions along an axis.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use outsize_core::shape::{self, Tuple};
 use outsize_core::{DType, Kind, Result, bail};
 
-use crate::graph::{Node, Operation};
-use crate::{Array, Scalar, run};
+use crate::graph::{Node, Operation, Recipe};
+use crate::{Array, parts, run};
 
 impl Array {
     /// The layers along `axis` at these integer `indices`, whose axes take its place. Without an
@@ -33,6 +34,13 @@ impl Array {
     /// [`take`](Self::take) with `positions` that are known to lie on the axis.
     pub(crate) fn gather(&self, positions: &Self, axis: usize) -> Result<Self> {
         let (before, after) = (&self.shape()[..axis], &self.shape()[axis + 1..]);
+        if parts::are_few_columns(&self.node, &positions.node, axis) {
+            let last = self.shape()[axis] as i64 - 1;
+            let column = |at: i64| self.slice_along(axis, at.clamp(0, last) as isize);
+            let columns = positions.astype(DType::Int64)?.to_vec()?.into_iter().map(column);
+            let stacked = Self::stack(&columns.collect::<Result<Vec<_>>>()?, axis as isize)?;
+            return stacked.reshaped(&[before, positions.shape(), after].concat());
+        }
         let aligned = [&vec![1; before.len()], positions.shape(), &vec![1; after.len()]].concat();
         self.gathered(
             &positions.reshaped(&aligned)?,
@@ -89,29 +97,28 @@ impl Array {
             return Ok(result);
         }
 
-        let (least, greatest) = (indices.min(..)?, indices.max(..)?);
         // Storing a result in the same pass costs less than reading the indices a second time.
+        let is_gather = |own: Arc<Recipe>| matches!(own.operation, Operation::Gather { .. });
         let shares_the_pass = result.size() == indices.size()
             && result.node.bytes() <= indices.node.bytes()
             && [self, indices].iter().all(|array| array.before_reshaping().device().is_some())
-            && result
-                .node
-                .recipe()
-                .is_some_and(|own| matches!(own.operation, Operation::Gather { .. }));
-        let together = [&least, &greatest].into_iter().chain(shares_the_pass.then_some(&result));
+            && result.node.recipe().is_some_and(is_gather);
+        // A broadcast has the values of what it repeats.
+        let repeated = Some(indices.unviewed().0).filter(|base| base.size() < indices.size());
+        let distinct = repeated.as_ref().unwrap_or(indices);
+        // One fold settles the usual case, since a negative index wraps to a huge one.
+        let greatest = distinct.astype(DType::UInt64)?.max(..)?;
+        let together = [&greatest].into_iter().chain(shares_the_pass.then_some(&result));
         run::evaluate(together.map(|array| array.node.clone()).collect())?;
-        let [Scalar::Int(least), Scalar::Int(greatest)] =
-            [least.to_scalar()?, greatest.to_scalar()?]
-        else {
-            unreachable!("they are integers");
+        let (measured, found) = match i128::from(greatest.item::<u64>()?) {
+            greatest if greatest < len => (distinct, 0..=greatest),
+            _ => indices.integer_extremes().map(|[least, greatest]| (indices, least..=greatest))?,
         };
-        indices.node.bounds.get_or_init(|| least..=greatest);
-        match outside(&(least..=greatest)) {
-            Some(index) => {
-                bail!(Index, "index {index} is out of bounds for axis {named} with size {len}")
-            }
-            None => Ok(result),
+        if let Some(index) = outside(&found) {
+            bail!(Index, "index {index} is out of bounds for axis {named} with size {len}");
         }
+        measured.node.bounds.get_or_init(|| found);
+        Ok(result)
     }
 
     /// These integers, with a note that they lie in `0..len`, which spares later checks.

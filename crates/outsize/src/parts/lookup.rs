@@ -15,16 +15,29 @@ use crate::store::Tier;
 
 /// Reading so many bytes takes about as long as a pass of its own for one row.
 const WORTH_A_PASS: usize = 128 << 10;
+/// What a disk reads for one element.
+const PAGE: usize = 4096;
+const MOST_COLUMNS: usize = 256;
 
 /// Whether so few rows are wanted of a table that is not in memory, that bringing it would be waste.
 pub(super) fn is_sparse(table: &Node, positions: &Node, axis: usize) -> bool {
-    let is_in_memory = || {
-        let pieces = table.storage().and_then(|storage| storage.pieces(Tier::host()).ok());
-        pieces.is_some_and(|pieces| !pieces.has_disk())
-    };
     table.bytes() / positions.size() > 4 * WORTH_A_PASS
         && table.shape[..axis].iter().all(|&extent| extent == 1)
-        && !is_in_memory()
+        && !is_in_memory(table)
+}
+
+/// The same for layers along a later axis, which are best taken as a slice each.
+pub(crate) fn are_few_columns(table: &Node, positions: &Node, axis: usize) -> bool {
+    let (lines, wanted) = (table.shape[..axis].iter().product::<usize>(), positions.size());
+    lines > 1
+        && (1..=MOST_COLUMNS).contains(&wanted)
+        && table.bytes() / wanted > WORTH_A_PASS.max(lines.saturating_mul(PAGE))
+        && !is_in_memory(table)
+}
+
+fn is_in_memory(table: &Node) -> bool {
+    let pieces = table.storage().and_then(|storage| storage.pieces(Tier::host()).ok());
+    pieces.is_some_and(|pieces| !pieces.has_disk())
 }
 
 /// See [`Operation::Gather`], whose result has `shape`.
@@ -60,7 +73,7 @@ fn gather_bands(
     out: &mut Assembly,
 ) -> Result<()> {
     let layer = table.node.bytes() / table.shape()[outer];
-    let height = (Room::now().part / layer).clamp(1, shape[outer] - 1);
+    let height = (Room::now().part / 2 / layer).clamp(1, shape[outer] - 1);
     (0..shape[outer]).step_by(height).try_for_each(|start| {
         let (range, mut shape) = (start..shape[outer].min(start + height), shape.to_vec());
         let band = |whole: &Array| match whole.shape()[outer] {
