@@ -56,7 +56,7 @@ def test_every_dtype():
     exact = [program.replace("A", name) for name in arrays for program in split(programs)]
     added = "add_at(A, at, A[:300]) => y = A.copy(); np.add.at(y, at, A[:300]); y"
     added = [added.replace("A", name) for name in arrays]
-    check(exact, added, at=RNG.integers(0, 100, 300), at_mask=sample(700, "bool"), **arrays)
+    check(exact, added, at=sample(300, "uint16") % 100, at_mask=sample(700, "bool"), **arrays)
 
 
 def test_adding_at_positions():

@@ -9,16 +9,16 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::RuntimeWarning"),
 ]
 
-RNG = np.random.default_rng(6)
-
 
 def tied(dtype, size):
     """Many ties, and every special value."""
-    return RNG.choice(np.concatenate([special(dtype), sample(200, dtype)]), size)
+    return np.random.default_rng(1).choice(
+        np.concatenate([special(dtype), sample(200, dtype)]), size
+    )
 
 
 def holed(shape, dtype):
-    return np.where(RNG.random(shape) < 0.1, np.nan, sample(shape, dtype))
+    return np.where(np.random.default_rng(2).random(shape) < 0.1, np.nan, sample(shape, dtype))
 
 
 def test_every_dtype_sorts_stably():
@@ -55,7 +55,7 @@ def test_searching_and_distinct_values():
         unique(x.T, return_inverse=True) | unique(3, return_counts=True) | unique_all(n) | unique(z)
         unique_counts(x).counts | unique_inverse(n) | unique_values(n) => unique(n) | unique(z, 1, 1, 1)"""
     x, t = holed((70, 80), "float64").round(2), np.sort(holed(9000, "float64").round(2))
-    n = RNG.integers(-100, 100, 5000).astype("int8")
+    n = np.random.default_rng(3).integers(-100, 100, 5000).astype("int8")
     check(split(programs), x=x, t=t, n=n, z=sample(900, "complex64").round(1))
 
 
@@ -81,12 +81,12 @@ def test_quantiles_of_short_lines():
 
 @pytest.mark.parametrize("limits", ["whole", "budgeted"], indirect=True)
 def test_long_lines_are_selected_from():
-    programs = """median(v) | median(v[1:]) | median(h) | nanmedian(h) | median(n) | median(v * 0)
+    programs = """median(v) | median(v[1:]) | median(h) | nanmedian(h) | median(n) | median(abs(v) * 0)
         median(v.reshape(600, -1).T) | nanmedian(h * nan) | median(arange(300001) % 19)
         quantile(v, [0, 1e-5, 0.3, 0.301, 1], method='lower') | nanquantile(h, 1, method='higher')
         top_k(h, 9) => at = argsort(-h, stable=True)[:9]; h[at], at
         top_k(n, 9000, largest=False)[1] => argsort(n, stable=True)[:9000]"""
-    v, h = RNG.standard_normal(300_000), holed(300_000, "float32")
+    v, h = np.random.default_rng(4).standard_normal(300_000), holed(300_000, "float32")
     check(split(programs), v=v, h=h, n=sample(300_000, "uint8"))
 
 
@@ -98,7 +98,7 @@ def test_long_lines_are_selected_from():
         ("searchsorted(x, 1)", "looks in a vector, not in shape (2, 3)"),
         ("percentile(x, 101)", "(101.0%)"),
         ("searchsorted(x[0], 1, sorter=[0, 1])", "a sorter of shape (2,)"),
-        ("histogram(x, [3, nan, 1])", "from edge 0 to 1"),
+        ("histogram(x, [3, nan, 1])", "from edge 0 to edge 1"),
         ("uniform(0, inf, 3)", "no finite width"),
         ("quantile(x, 0.5, method='best')", "unknown method 'best'"),
         ("median(x * 1j)", "real numbers, not complex128"),

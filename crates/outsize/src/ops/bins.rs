@@ -65,7 +65,7 @@ fn find_between(edges: &Array, values: &Array) -> Result<Array> {
         let at: i64 = falls.argmax(..)?.item()?;
         bail!(
             Value,
-            "the edges of bins must rise or stay level, but do not from edge {at} to {}",
+            "the edges of bins must rise or stay level, but do not from edge {at} to edge {}",
             at + 1
         );
     }

@@ -130,12 +130,22 @@ impl Array {
 
 /// What is known of some integers without reading them.
 fn bounds(node: &Node) -> RangeInclusive<i128> {
-    let of_input = || {
-        let recipe = node.recipe()?;
-        matches!(recipe.operation, Operation::View(_) | Operation::Reshape)
-            .then(|| bounds(&recipe.inputs[0]))
+    let of_recipe = |recipe: Arc<Recipe>| match recipe.operation {
+        Operation::View(_) | Operation::Reshape => Some(bounds(&recipe.inputs[0])),
+        Operation::Const(literal) => {
+            let value = match node.dtype {
+                DType::UInt64 => literal.get::<u64>().into(),
+                _ => literal.get::<i64>().into(),
+            };
+            Some(value..=value)
+        }
+        _ => None,
     };
     let values = 1_i128 << (8 * node.dtype.itemsize());
     let least = if node.dtype.kind() == Kind::Signed { -values / 2 } else { 0 };
-    node.bounds.get().cloned().or_else(of_input).unwrap_or(least..=least + values - 1)
+    node.bounds
+        .get()
+        .cloned()
+        .or_else(|| of_recipe(node.recipe()?))
+        .unwrap_or(least..=least + values - 1)
 }

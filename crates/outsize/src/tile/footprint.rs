@@ -82,8 +82,9 @@ impl<'a> Footprint<'a> {
     fn absorb(&mut self, other: &Self) -> Option<()> {
         let is_like_load =
             |access: &Access| !access.writes && access.is_exact == self.access.is_exact;
+        // Alike in every tile: the plan is made for the first, where `a` and `a.T` may coincide.
         let is_alike = self.access.operand == other.access.operand
-            && self.layout.strides == other.layout.strides;
+            && self.access.layout.strides == other.access.layout.strides;
         if !(is_alike && is_like_load(self.access) && is_like_load(other.access)) {
             return None;
         }

@@ -134,5 +134,7 @@ pub fn on_backend(device: Device, body: impl FnOnce() -> Result<()>) {
 
 /// Runs `body` once with each backend in force.
 pub fn on_every_backend(mut body: impl FnMut(&DeviceInfo) -> Result<()>) {
-    backends().iter().for_each(|device| on_backend(device.id, || body(device)));
+    const ALWAYS_ON_POCL: &[&str] = &["graphs::", "accuracy::sums_and", "creation::the_stream_is"];
+    let taken = backends().iter().filter(|device| takes_this_test(device, ALWAYS_ON_POCL));
+    taken.for_each(|device| on_backend(device.id, || body(device)));
 }

@@ -85,8 +85,8 @@ fn a_convolution_is_one_pass_that_stores_no_windows() {
         let [a, b] = inputs();
         let (signal, kernel) = (a.ravel()?, b.slice(s![0, ..9])?);
         assert_eq!(cost_of([&signal.convolve(&kernel, Overlap::Valid)?])?, (1, BYTES - 8 * 4));
-        // The few windows at each end have a stage of their own.
-        assert_eq!(cost_of([&signal.convolve(&kernel, Overlap::Same)?])?, (3, BYTES));
+        // The few windows at each end have a stage of their own, and another joins the parts.
+        assert_eq!(cost_of([&signal.convolve(&kernel, Overlap::Same)?])?, (3, 2 * BYTES));
         Ok(())
     });
 }

@@ -31,8 +31,9 @@ use common::{
     backends, backends_and_stand_in, backends_to_fill, note, on_backend, takes_this_test,
 };
 
-/// Streaming and eviction.
-const ALWAYS_ON_POCL: &[&str] = &["residence::"];
+/// Streaming, eviction, a sort and a look-up.
+const ALWAYS_ON_POCL: &[&str] =
+    &["residence::a_repeated", "residence::the_array", "order::a_sort_that", "lookups::a_bad"];
 
 fn lock() -> MutexGuard<'static, ()> {
     static RUNNING: Mutex<()> = Mutex::new(());

@@ -65,7 +65,7 @@ fn bad_draws() {
     refused(rng.permutation(-4, 0), Value, &["-4"]);
 
     let distinct = || Choosing::default().replace(false);
-    refused(rng.choice(0, &[1], Choosing::default()), Value, &["1 from 0"]);
+    refused(rng.choice(0, &[1], Choosing::default()), Value, &["1 from an empty"]);
     refused(rng.choice(3, &[2, 2], distinct()), Value, &["4 from 3"]);
     let mut weighted = |p| rng.choice(2, &[2], distinct().probabilities(vector(p)));
     refused(weighted(&[1.0]), Shape, &["2 probabilities", "(1,)"]);
