@@ -2,7 +2,6 @@
 //! number of blocks covers it all.
 
 use outsize_core::Stage;
-use outsize_core::stage::Expr;
 
 use super::Form;
 use super::form::{has_folds, has_scan};
@@ -11,8 +10,6 @@ use super::form::{has_folds, has_scan};
 const NEIGHBOURS: usize = 32;
 /// How many times over a reduction fills the device, so that its last blocks idle little.
 const WAVES: usize = 4;
-/// The same for one that reads a table, whose blocks take far longer.
-const GATHERING_WAVES: usize = 64;
 /// Turns of its loop that make a thread's start and finish cheap beside them.
 const TURNS: usize = 4;
 /// Keeps a thread's float count of elements exact, and a block's 32-bit counters from overflowing.
@@ -62,8 +59,7 @@ pub(crate) fn launches(
         return vec![cut(form, rows, packets, threads, threads * form.unroll * steps)];
     }
 
-    let gathers = program.instructions.iter().any(|one| matches!(one.expr, Expr::Gather { .. }));
-    let wanted_threads = resident_threads * if gathers { GATHERING_WAVES } else { WAVES };
+    let wanted_threads = resident_threads * WAVES;
     let group = group(form, rows, packets, resident_threads);
     let step = group * form.unroll;
     let mut splits = (wanted_threads / (rows * group)).min(packets / (TURNS * step));

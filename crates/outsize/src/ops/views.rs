@@ -4,7 +4,7 @@ use outsize_core::shape::{self, Tuple};
 use outsize_core::{Result, View, bail};
 
 use crate::graph::Operation;
-use crate::{Array, Axes, Index};
+use crate::{Array, Axes, Index, parts};
 
 impl Array {
     /// This array seen through `view`, whose own shape is `shape`.
@@ -27,6 +27,15 @@ impl Array {
                 let layer = view.start()[axis];
                 let total = Self { node: inputs[0].clone() }.total_up_to(fold, axis, layer)?;
                 total.view(view.shifted(axis, -layer), shape)
+            }
+            // A look-up that goes in parts would be done in full.
+            Some((Operation::Gather { .. }, inputs))
+                if inputs[0].shape.len() == 1
+                    && shape.iter().fold(2, |size, &n| n.saturating_mul(size)) <= self.size()
+                    && recipe.as_deref().is_some_and(parts::is_needed) =>
+            {
+                let positions = Self { node: inputs[1].clone() }.view(view, shape)?;
+                Self { node: inputs[0].clone() }.gather(&positions, 0)
             }
             _ => Self::pending(Operation::View(view), [self], shape, self.dtype()),
         }
