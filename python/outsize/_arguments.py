@@ -1,0 +1,52 @@
+"""Handling of the parameters that many of NumPy's functions share."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ._exchange import asarray
+from ._native import Array, call, view
+from ._types import ArrayLike, DTypeLike
+
+Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
+
+
+def require(name: str, value: object, *allowed: object) -> None:
+    """Refuses a value of one of NumPy's parameters that cannot be honoured."""
+    if value not in allowed:
+        choices = " or ".join(repr(choice) for choice in allowed)
+        raise ValueError(f"{name}={value!r} is not supported; use {choices}")
+
+
+def cast(x: ArrayLike, dtype: DTypeLike | None, casting: Casting) -> Array:
+    """`x` in `dtype`, if one is given and the rule allows it. A Python number takes any width."""
+    if dtype is None:
+        return asarray(x)
+    if isinstance(x, int | float | complex) and np.result_type(x, dtype) == np.dtype(dtype):
+        return asarray(x, dtype)
+    x = asarray(x)
+    if not np.can_cast(x.dtype, dtype, casting):
+        raise TypeError(f"cannot cast {x.dtype} to {np.dtype(dtype)} by the rule {casting!r}")
+    return asarray(x, dtype)
+
+
+def store(
+    values: ArrayLike, out: Array, casting: Casting = "same_kind", where: ArrayLike = True
+) -> Array:
+    """Writes `values` to `out` wherever `where` is true, and returns `out`."""
+    values = cast(values, out.dtype, casting)
+    if where is not True:
+        values = call("where", view("broadcast_to", where, out.shape), values, out)
+    out[...] = values
+    return out
+
+
+def deliver(result: Array, out: Array | None, casting: Casting = "same_kind") -> Array:
+    """The result itself, or `out` with the result written to it."""
+    if out is None:
+        return result
+    if out.shape != result.shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {result.shape}")
+    return store(result, out, casting)

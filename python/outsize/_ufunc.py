@@ -1,0 +1,152 @@
+"""Element-wise functions as objects, with the parameters and methods of NumPy's ufuncs.
+
+One line defines a function from its name in the native table:
+
+    sqrt = Unary("sqrt", "The square root.")
+"""
+
+from __future__ import annotations
+
+from typing import ClassVar, SupportsIndex, TypeAlias
+
+import numpy as np
+
+from . import _folds
+from ._arguments import Casting, cast, deliver, store
+from ._exchange import asarray
+from ._native import Array, add_at, call
+from ._types import ArrayLike, Axes, DTypeLike, Index
+
+Out: TypeAlias = Array | tuple[Array | None] | None
+
+
+class Ufunc:
+    """What element-wise functions of any number of operands have in common."""
+
+    nin: ClassVar[int]
+    nout: ClassVar[int] = 1
+
+    def __init__(self, name: str, doc: str, *, module: str = "outsize") -> None:
+        """`module` is where users find the function under `name`, and so where pickle looks."""
+        self.__name__ = self.__qualname__ = name
+        self.__doc__ = doc
+        self.__module__ = module
+
+    def __repr__(self) -> str:
+        return f"<ufunc {self.__name__!r}>"
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+    def _apply(
+        self,
+        operands: tuple[ArrayLike, ...],
+        out: Out,
+        where: ArrayLike,
+        casting: Casting,
+        dtype: DTypeLike | None,
+    ) -> Array:
+        if isinstance(out, tuple):
+            (out,) = out
+        if dtype is not None:
+            operands = self._cast(operands, dtype, casting)
+        if where is True and casting == "same_kind":
+            result: Array = call(self.__name__, *operands, out=out)
+            return result
+        result = call(self.__name__, *operands)
+        if out is not None:
+            return store(result, out, casting, where)
+        return result if where is True else call("where", where, result, False)
+
+    def _cast(
+        self, operands: tuple[ArrayLike, ...], dtype: DTypeLike, casting: Casting
+    ) -> tuple[Array, ...]:
+        """The operands in the dtypes that NumPy would compute a result of `dtype` from."""
+        # A function that NumPy lacks goes from floats to floats, as these two do.
+        model = getattr(np, self.__name__, np.cbrt if self.nin == 1 else np.hypot)
+        given = [
+            type(x) if type(x) in (int, float, complex) else asarray(x).dtype for x in operands
+        ]
+        signature = (None,) * self.nin + (np.dtype(dtype),)
+        chosen = model.resolve_dtypes((*given, None), signature=signature, casting=casting)
+        return tuple(cast(x, own, "unsafe") for x, own in zip(operands, chosen, strict=False))
+
+
+class Unary(Ufunc):
+    """An element-wise function of one operand."""
+
+    nin = 1
+
+    def __call__(
+        self,
+        x: ArrayLike,
+        /,
+        out: Out = None,
+        *,
+        where: ArrayLike = True,
+        casting: Casting = "same_kind",
+        dtype: DTypeLike | None = None,
+    ) -> Array:
+        """Applies the function. Where `where` is false, `out` is kept, or the result is zero."""
+        return self._apply((x,), out, where, casting, dtype)
+
+
+class Binary(Ufunc):
+    """An element-wise function of two operands, which are broadcast together."""
+
+    nin = 2
+
+    def __call__(
+        self,
+        x1: ArrayLike,
+        x2: ArrayLike,
+        /,
+        out: Out = None,
+        *,
+        where: ArrayLike = True,
+        casting: Casting = "same_kind",
+        dtype: DTypeLike | None = None,
+    ) -> Array:
+        """Applies the function. Where `where` is false, `out` is kept, or the result is zero."""
+        return self._apply((x1, x2), out, where, casting, dtype)
+
+    def outer(
+        self, a: ArrayLike, b: ArrayLike, /, *, out: Out = None, dtype: DTypeLike | None = None
+    ) -> Array:
+        """The function of every pair of elements, with the axes of `a` and then those of `b`."""
+        a, b = asarray(a), asarray(b)
+        return self(a[(..., *[None] * b.ndim)], b, out, dtype=dtype)
+
+    def reduce(
+        self,
+        array: ArrayLike,
+        /,
+        axis: Axes | None = 0,
+        dtype: DTypeLike | None = None,
+        out: Array | None = None,
+        keepdims: bool = False,
+        initial: ArrayLike | None = None,
+        where: ArrayLike = True,
+    ) -> Array:
+        """Combines the elements along some axes. The function must be associative."""
+        return _folds.reduce(self.__name__, array, axis, dtype, out, keepdims, initial, where)
+
+    def accumulate(
+        self,
+        array: ArrayLike,
+        /,
+        axis: SupportsIndex = 0,
+        dtype: DTypeLike | None = None,
+        out: Array | None = None,
+    ) -> Array:
+        """The running result along an axis. The function must be associative."""
+        return deliver(_folds.accumulate(self.__name__, array, axis, dtype), out, "unsafe")
+
+    def at(self, a: Array, indices: Index, b: ArrayLike, /) -> None:
+        """Adds or subtracts `b` in place, as often as each position is named."""
+        if self.__name__ not in ("add", "subtract"):
+            raise TypeError(f"only add and subtract have at(), not {self.__name__}")
+        if self.__name__ == "subtract":
+            # Negated in the common dtype, since a narrow unsigned `b` would wrap too soon.
+            b = call("subtract", asarray(0, a.dtype), b)
+        add_at(a, indices, b)
