@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,10 @@ from ._native import Array, call, view
 from ._types import ArrayLike, DTypeLike
 
 Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
+
+# The native `call`, typed for the functions that give one array and for those that give several.
+call_one: Callable[..., Array] = call
+call_many: Callable[..., tuple[Array, ...]] = call
 
 
 def require(name: str, value: object, *allowed: object) -> None:
@@ -50,3 +55,8 @@ def deliver(result: Array, out: Array | None, casting: Casting = "same_kind") ->
     if out.shape != result.shape:
         raise ValueError(f"out has shape {out.shape}, but the result has shape {result.shape}")
     return store(result, out, casting)
+
+
+def described(x: ArrayLike) -> Array | np.ndarray[Any, Any]:
+    """Something with the shape and dtype of `x`, for which no array is copied or computed."""
+    return x if isinstance(x, Array | np.ndarray) else asarray(x)

@@ -7,9 +7,9 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from ._arguments import deliver
+from ._arguments import call_one, deliver
 from ._exchange import asarray
-from ._native import Array, call, view
+from ._native import Array, view
 from ._types import ArrayLike, Axes, DTypeLike
 
 _REDUCTIONS = {
@@ -40,37 +40,37 @@ def reduce(
 ) -> Array:
     """Combines the elements along some axes, with the parameters of NumPy's `ufunc.reduce`."""
     if initial is None and where is True and dtype is None and pairwise in _REDUCTIONS:
-        total: Array = call(_REDUCTIONS[pairwise], x, axis, keepdims=keepdims, out=out)
-        return total
+        return call_one(_REDUCTIONS[pairwise], x, axis, keepdims=keepdims, out=out)
     x = _operand(pairwise, x, dtype)
     identity = getattr(np, pairwise).identity
     if where is not True or x.size == 0:
         # With no identity the function picks one operand, so `initial` may take part many times.
         filler = initial if identity is None else identity
         if filler is not None:
-            x = _filled(x, axis, where, call("astype", filler, x.dtype))
+            x = _filled(x, axis, where, call_one("astype", filler, x.dtype))
         elif where is not True:
             raise ValueError(f"{pairwise} has no identity, so where= needs initial= too")
     if pairwise in _RUNNING_TOTALS:
-        total = call(_REDUCTIONS[pairwise], x, axis, dtype, keepdims=keepdims)
+        total = call_one(_REDUCTIONS[pairwise], x, axis, dtype, keepdims=keepdims)
     elif pairwise in _REDUCTIONS:
-        total = call(_REDUCTIONS[pairwise], x, axis, keepdims=keepdims)
+        total = call_one(_REDUCTIONS[pairwise], x, axis, keepdims=keepdims)
     else:
         total = _reduce_by_halves(pairwise, x, _axes(x, axis), keepdims)
     if initial is not None:
-        total = call(pairwise, asarray(initial, total.dtype), total)
+        total = call_one(pairwise, asarray(initial, total.dtype), total)
     return deliver(total, out, "unsafe")
 
 
 def accumulate(pairwise: str, x: ArrayLike, axis: SupportsIndex, dtype: DTypeLike | None) -> Array:
     """Each element combined with all those before it along an axis."""
     if pairwise in _RUNNING_TOTALS:
-        totals: Array = call(_RUNNING_TOTALS[pairwise], x, axis, dtype)
-        return totals
-    totals = call("moveaxis", _operand(pairwise, x, dtype), axis, 0)
+        return call_one(_RUNNING_TOTALS[pairwise], x, axis, dtype)
+    totals = call_one("moveaxis", _operand(pairwise, x, dtype), axis, 0)
     span = 1
     while span < totals.shape[0]:
-        totals = call("concat", [totals[:span], call(pairwise, totals[:-span], totals[span:])])
+        totals = call_one(
+            "concat", [totals[:span], call_one(pairwise, totals[:-span], totals[span:])]
+        )
         span *= 2
     return view("moveaxis", totals, 0, axis)
 
@@ -79,7 +79,7 @@ def _operand(pairwise: str, x: ArrayLike, dtype: DTypeLike | None) -> Array:
     if pairwise not in _ASSOCIATIVE:
         raise TypeError(f"{pairwise} is not associative, so it cannot reduce or accumulate")
     x = asarray(x, dtype)
-    return asarray(x, call(pairwise, *[asarray([], x.dtype)] * 2).dtype)
+    return asarray(x, call_one(pairwise, *[asarray([], x.dtype)] * 2).dtype)
 
 
 def _axes(x: Array, axis: Any) -> tuple[int, ...]:
@@ -92,8 +92,7 @@ def _filled(x: Array, axis: Axes | None, where: ArrayLike, filler: Array) -> Arr
     if x.size == 0:
         axes = _axes(x, axis)
         return view("broadcast_to", filler, [1 if i in axes else n for i, n in enumerate(x.shape)])
-    filled: Array = call("where", mask, x, filler)
-    return filled
+    return call_one("where", mask, x, filler)
 
 
 def _reduce_by_halves(pairwise: str, x: Array, axes: tuple[int, ...], keepdims: bool) -> Array:
@@ -103,7 +102,8 @@ def _reduce_by_halves(pairwise: str, x: Array, axes: tuple[int, ...], keepdims: 
             raise ValueError(f"{pairwise} has no identity, so an empty axis needs initial=")
         while x.shape[0] > 1:
             half = x.shape[0] // 2
-            x = call("concat", [call(pairwise, x[:half], x[half : 2 * half]), x[2 * half :]])
+            x = call_one(
+                "concat", [call_one(pairwise, x[:half], x[half : 2 * half]), x[2 * half :]]
+            )
         x = view("moveaxis", x, 0, axis)
-    total: Array = call("squeeze", x, () if keepdims else axes)
-    return total
+    return call_one("squeeze", x, () if keepdims else axes)

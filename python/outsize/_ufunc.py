@@ -12,9 +12,9 @@ from typing import ClassVar, SupportsIndex, TypeAlias
 import numpy as np
 
 from . import _folds
-from ._arguments import Casting, cast, deliver, store
+from ._arguments import Casting, call_one, cast, deliver, store
 from ._exchange import asarray
-from ._native import Array, add_at, call
+from ._native import Array, add_at
 from ._types import ArrayLike, Axes, DTypeLike, Index
 
 Out: TypeAlias = Array | tuple[Array | None] | None
@@ -51,12 +51,11 @@ class Ufunc:
         if dtype is not None:
             operands = self._cast(operands, dtype, casting)
         if where is True and casting == "same_kind":
-            result: Array = call(self.__name__, *operands, out=out)
-            return result
-        result = call(self.__name__, *operands)
+            return call_one(self.__name__, *operands, out=out)
+        result = call_one(self.__name__, *operands)
         if out is not None:
             return store(result, out, casting, where)
-        return result if where is True else call("where", where, result, False)
+        return result if where is True else call_one("where", where, result, False)
 
     def _cast(
         self, operands: tuple[ArrayLike, ...], dtype: DTypeLike, casting: Casting
@@ -148,5 +147,5 @@ class Binary(Ufunc):
             raise TypeError(f"only add and subtract have at(), not {self.__name__}")
         if self.__name__ == "subtract":
             # Negated in the common dtype, since a narrow unsigned `b` would wrap too soon.
-            b = call("subtract", asarray(0, a.dtype), b)
+            b = call_one("subtract", asarray(0, a.dtype), b)
         add_at(a, indices, b)

@@ -1,0 +1,64 @@
+"""Lazy, fused arrays of any size on the CPU or a GPU, under NumPy's names.
+
+    import outsize as np
+
+This is also a namespace of the Python Array API standard.
+"""
+
+# Each module's `__all__` lists what it adds here.
+# ruff: noqa: F403
+
+import importlib as _importlib
+import typing as _typing
+
+import numpy as _np
+
+from . import _methods
+from . import fft as fft
+from . import linalg as linalg
+from . import random as random
+from . import special as special
+from ._config import config as config
+from ._constants import *
+from ._creation import *
+from ._dtypes import *
+from ._elementwise import *
+from ._errors import DeviceError as DeviceError
+from ._errors import KernelFault as KernelFault
+from ._exchange import array as array
+from ._exchange import asarray as asarray
+from ._exchange import from_dlpack as from_dlpack
+from ._grids import *
+from ._host import *
+from ._indexing import *
+from ._inspection import __array_namespace_info__ as __array_namespace_info__
+from ._joining import *
+from ._nan_reductions import *
+from ._native import Array as Array
+from ._native import __version__ as __version__
+from ._products import *
+from ._quantiles import *
+from ._reductions import *
+from ._signals import *
+from ._sorting import *
+from ._statistics import *
+from ._triangles import *
+from ._views import *
+
+__array_api_version__ = "2025.12"
+
+ndarray: _typing.TypeAlias = Array
+
+_methods.install()
+
+# Hidden from type checkers, which would take any misspelt name for one that exists.
+if not _typing.TYPE_CHECKING:
+    __all__ = sorted(name for name in globals() if not name.startswith("_"))
+
+    def __getattr__(name: str) -> object:
+        if name == "testing":  # Not imported before it is wanted, since that is slow.
+            return _importlib.import_module("numpy.testing")
+        message = f"module 'outsize' has no attribute {name!r}"
+        if not name.startswith("_") and name in _np.__all__:
+            message += f"; use NumPy's, as in numpy.{name}(numpy.asarray(x))"
+        raise AttributeError(message)

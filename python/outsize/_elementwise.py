@@ -1,0 +1,148 @@
+"""Functions of each element. A second name on a line is NumPy's for the standard's."""
+
+from __future__ import annotations
+
+from typing import SupportsIndex
+
+from ._arguments import call_one
+from ._native import Array, view
+from ._types import ArrayLike
+from ._ufunc import Binary, Unary
+
+__all__ = [
+    "abs", "absolute", "acos", "acosh", "add", "arccos", "arccosh", "arcsin", "arcsinh", "arctan",
+    "arctan2", "arctanh", "around", "asin", "asinh", "atan", "atan2", "atanh", "bitwise_and",
+    "bitwise_invert", "bitwise_left_shift", "bitwise_not", "bitwise_or", "bitwise_right_shift",
+    "bitwise_xor", "ceil", "clip", "conj", "conjugate", "copysign", "cos", "cosh", "divide",
+    "equal", "exp", "expm1", "floor", "floor_divide", "fmod", "greater", "greater_equal", "hypot",
+    "imag", "invert", "isfinite", "isinf", "isnan", "left_shift", "less", "less_equal", "log",
+    "log10", "log1p", "log2", "logaddexp", "logical_and", "logical_not", "logical_or",
+    "logical_xor", "maximum", "minimum", "mod", "multiply", "nan_to_num", "negative", "nextafter",
+    "not_equal", "positive", "pow", "power", "real", "reciprocal", "remainder", "right_shift",
+    "round", "sign", "signbit", "sin", "sinh", "sqrt", "square", "subtract", "tan", "tanh",
+    "true_divide", "trunc",
+]  # fmt: skip
+
+abs = absolute = Unary("abs", "The absolute value, or a complex number's magnitude.")
+acos = arccos = Unary("acos", "The inverse cosine.")
+acosh = arccosh = Unary("acosh", "The inverse hyperbolic cosine.")
+add = Binary("add", "The sum. Integers wrap.")
+asin = arcsin = Unary("asin", "The inverse sine.")
+asinh = arcsinh = Unary("asinh", "The inverse hyperbolic sine.")
+atan = arctan = Unary("atan", "The inverse tangent.")
+atan2 = arctan2 = Binary(
+    "atan2", "The angle of the point whose y is the first operand and whose x is the second."
+)
+atanh = arctanh = Unary("atanh", "The inverse hyperbolic tangent.")
+bitwise_and = Binary("bitwise_and", "The bits set in both.")
+bitwise_invert = invert = bitwise_not = Unary("bitwise_invert", "Every bit flipped.")
+bitwise_left_shift = left_shift = Binary(
+    "bitwise_left_shift",
+    "The bits moved up. A count that is negative or past the width moves them all out.",
+)
+bitwise_or = Binary("bitwise_or", "The bits set in either.")
+bitwise_right_shift = right_shift = Binary(
+    "bitwise_right_shift", "The bits moved down, keeping the sign."
+)
+bitwise_xor = Binary("bitwise_xor", "The bits set in exactly one.")
+ceil = Unary("ceil", "The least whole number that is not less.")
+conj = conjugate = Unary("conj", "The complex conjugate.")
+copysign = Binary("copysign", "The magnitude of the first with the sign of the second.")
+cos = Unary("cos", "The cosine.")
+cosh = Unary("cosh", "The hyperbolic cosine.")
+divide = true_divide = Binary("divide", "The true quotient. Integers give float64.")
+equal = Binary("equal", "Whether the two are equal.")
+exp = Unary("exp", "The exponential, e to the power of the value.")
+expm1 = Unary("expm1", "`exp(x) - 1`, accurate near 0.")
+floor = Unary("floor", "The greatest whole number that is not greater.")
+floor_divide = Binary(
+    "floor_divide", "The quotient rounded down. An integer divided by zero gives 0."
+)
+fmod = Binary("fmod", "The remainder with the sign of the dividend, as in C.")
+greater = Binary("greater", "Whether the first is greater.")
+greater_equal = Binary("greater_equal", "Whether the first is greater or equal.")
+hypot = Binary("hypot", "`sqrt(a² + b²)` without overflow on the way.")
+isfinite = Unary("isfinite", "Whether the value is neither infinite nor NaN.")
+isinf = Unary("isinf", "Whether the value, or either part of it, is infinite.")
+isnan = Unary("isnan", "Whether the value, or either part of it, is NaN.")
+less = Binary("less", "Whether the first is less.")
+less_equal = Binary("less_equal", "Whether the first is less or equal.")
+log = Unary("log", "The natural logarithm.")
+log10 = Unary("log10", "The logarithm to base 10.")
+log1p = Unary("log1p", "`log(1 + x)`, accurate near 0.")
+log2 = Unary("log2", "The logarithm to base 2.")
+logaddexp = Binary("logaddexp", "`log(exp(a) + exp(b))` without overflow on the way.")
+logical_and = Binary("logical_and", "Whether both are nonzero.")
+logical_not = Unary("logical_not", "Whether the value is zero.")
+logical_or = Binary("logical_or", "Whether either is nonzero.")
+logical_xor = Binary("logical_xor", "Whether exactly one is nonzero.")
+maximum = Binary("maximum", "The greater of the two, or NaN if either is.")
+minimum = Binary("minimum", "The lesser of the two, or NaN if either is.")
+multiply = Binary("multiply", "The product. Integers wrap.")
+negative = Unary("negative", "The value with its sign changed.")
+nextafter = Binary("nextafter", "The float next to the first, in the direction of the second.")
+not_equal = Binary("not_equal", "Whether the two differ.")
+positive = Unary("positive", "The value itself.")
+pow = power = Binary("pow", "The first to the power of the second. Integers wrap.")
+reciprocal = Unary("reciprocal", "One over the value, in the same dtype.")
+remainder = mod = Binary(
+    "remainder",
+    "The remainder with the sign of the divisor, as in Python. An integer over zero gives 0.",
+)
+sign = Unary("sign", "-1, 0 or 1 by the sign, or a complex number over its magnitude.")
+signbit = Unary("signbit", "Whether the sign bit is set.")
+sin = Unary("sin", "The sine.")
+sinh = Unary("sinh", "The hyperbolic sine.")
+sqrt = Unary("sqrt", "The square root.")
+square = Unary("square", "The value times itself.")
+subtract = Binary("subtract", "The difference. Integers wrap.")
+tan = Unary("tan", "The tangent.")
+tanh = Unary("tanh", "The hyperbolic tangent.")
+trunc = Unary("trunc", "The whole part.")
+
+
+def real(val: ArrayLike) -> Array:
+    """The real part, as a view."""
+    return view("real", val)
+
+
+def imag(val: ArrayLike) -> Array:
+    """The imaginary part, as a view if the array is complex."""
+    return view("imag", val)
+
+
+def round(a: ArrayLike, decimals: SupportsIndex = 0, out: Array | None = None) -> Array:
+    """Rounds to a number of decimals, ties going to the even digit."""
+    return call_one("round", a, decimals, out=out)
+
+
+around = round
+
+
+def clip(
+    a: ArrayLike,
+    min: ArrayLike | None = None,
+    max: ArrayLike | None = None,
+    out: Array | None = None,
+    *,
+    a_min: ArrayLike | None = None,
+    a_max: ArrayLike | None = None,
+) -> Array:
+    """Moves values that lie outside the bounds onto them. `a_min` and `a_max` are synonyms."""
+    if (min is not None and a_min is not None) or (max is not None and a_max is not None):
+        raise ValueError("a bound of clip is given under both of its names")
+    return call_one(
+        "clip", a, a_min if min is None else min, a_max if max is None else max, out=out
+    )
+
+
+def nan_to_num(
+    x: ArrayLike,
+    copy: bool = True,
+    nan: float = 0.0,
+    posinf: float | None = None,
+    neginf: float | None = None,
+) -> Array:
+    """Replaces NaN, and infinities by the extreme finite values. `copy=False` works in place."""
+    out = x if isinstance(x, Array) and not (copy or x._is_scalar) else None
+    return call_one("nan_to_num", x, nan=nan, posinf=posinf, neginf=neginf, out=out)

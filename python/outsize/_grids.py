@@ -1,0 +1,156 @@
+"""Arrays of coordinates and of indices."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypeAlias, TypeVar
+
+import numpy as np
+
+from ._arguments import call_many, call_one, require
+from ._dtypes import in_common_dtype
+from ._exchange import asarray
+from ._native import Array, create, view
+from ._types import ArrayLike, DTypeLike, Shape
+from ._views import broadcast_arrays
+
+__all__ = [
+    "c_", "fromfunction", "indices", "ix_", "meshgrid", "mgrid", "ogrid", "r_", "ravel_multi_index",
+    "unravel_index",
+]  # fmt: skip
+
+Mode: TypeAlias = Literal["raise", "wrap", "clip"]
+_Result = TypeVar("_Result")
+
+
+def meshgrid(
+    *xi: ArrayLike, copy: bool = True, sparse: bool = False, indexing: Literal["xy", "ij"] = "xy"
+) -> tuple[Array, ...]:
+    """Each vector spread over the grid that all of them span. The copies take no memory."""
+    return call_many("meshgrid", *map(asarray, xi), sparse=sparse, indexing=indexing)
+
+
+def ix_(*args: ArrayLike) -> tuple[Array, ...]:
+    """Indices that pick every combination of the given positions, or masks, of each axis."""
+    vectors = []
+    for vector in map(asarray, args):
+        if vector.ndim != 1:
+            raise ValueError(f"ix_ takes vectors, not an array of shape {vector.shape}")
+        picks_by_mask = vector.dtype == bool or vector.size == 0
+        vectors.append(call_one("flatnonzero", vector) if picks_by_mask else vector)
+    return meshgrid(*vectors, sparse=True, indexing="ij")
+
+
+def indices(dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = False) -> Any:
+    """Every element's position along each axis: stacked, or with `sparse` as a tuple of lines."""
+    lines = [asarray(create("arange", extent), dtype) for extent in dimensions]
+    grids = meshgrid(*lines, sparse=sparse, indexing="ij")
+    if sparse:
+        return grids
+    return create("stack", grids) if grids else create("zeros", 0, dtype)
+
+
+def fromfunction(
+    function: Callable[..., _Result],
+    shape: Sequence[int],
+    *,
+    dtype: DTypeLike = float,
+    **kwargs: Any,
+) -> _Result:
+    """Calls `function` once, with an array of positions for each axis."""
+    return function(*meshgrid(*indices(shape, dtype, sparse=True), indexing="ij"), **kwargs)
+
+
+def _numeric(key: slice) -> slice:
+    """The slice with NumPy's scalars for ours, such as `x.min()`."""
+    parts = (key.start, key.stop, key.step)
+    return slice(*(np.asarray(x)[()] if isinstance(x, Array) else x for x in parts))
+
+
+class _Grid:
+    def __init__(self, doc: str, *, sparse: bool) -> None:
+        self.__doc__ = doc
+        self._sparse = sparse
+
+    def __getitem__(self, key: slice | tuple[slice, ...]) -> Any:
+        if isinstance(key, slice):
+            return asarray(np.ogrid[_numeric(key)])
+        lines = tuple(map(asarray, np.ogrid[tuple(map(_numeric, key))]))
+        return lines if self._sparse else create("stack", broadcast_arrays(*lines))
+
+
+mgrid = _Grid("Stacked coordinates from slices. A step of `5j` means 5 points.", sparse=False)
+ogrid = _Grid("The same as `mgrid`, as a tuple of lines that broadcast together.", sparse=True)
+
+
+class _Joiner:
+    def __init__(self, doc: str, *, ndim: int, axis: int) -> None:
+        self.__doc__ = doc
+        self._ndim, self._axis = ndim, axis
+
+    def __getitem__(self, key: ArrayLike | slice | tuple[ArrayLike | slice, ...]) -> Array:
+        items = in_common_dtype(*map(self._item, key if isinstance(key, tuple) else (key,)))
+        parts = [x[(..., *[None] * (self._ndim - x.ndim))] for x in items]
+        return create("concat", parts, self._axis)
+
+    @staticmethod
+    def _item(item: ArrayLike | slice) -> ArrayLike:
+        if isinstance(item, str):
+            raise ValueError(f"directives such as {item!r} are not supported; use concatenate")
+        return asarray(np.r_[_numeric(item)]) if isinstance(item, slice) else item
+
+
+r_ = _Joiner("Joins numbers, slices and arrays along the first axis.", ndim=1, axis=0)
+c_ = _Joiner("Joins arrays along the last axis, vectors being columns.", ndim=2, axis=-1)
+
+
+def bounded(positions: ArrayLike, extent: int, mode: Mode) -> Array:
+    """Positions from 0 to `extent - 1`, with those outside refused, wrapped or clipped."""
+    require("mode", mode, "raise", "wrap", "clip")
+    positions = asarray(positions)
+    if positions.size and positions.dtype.kind not in "biu":
+        raise TypeError(f"indices must be integers, not {positions.dtype}")
+    positions = asarray(positions, np.int64)
+    if mode == "wrap":
+        return positions % extent
+    if mode == "clip":
+        return call_one("clip", positions, 0, extent - 1)
+    outside = (positions < 0) | (positions >= extent)
+    if call_one("any", outside):
+        raise ValueError(f"index {positions[outside][0]} is not from 0 to {extent - 1}")
+    return positions
+
+
+def _extents(shape: Shape) -> tuple[int, ...]:
+    return view("broadcast_to", False, shape).shape
+
+
+def unravel_index(
+    indices: ArrayLike, shape: Shape, order: Literal["C", "F"] = "C"
+) -> tuple[Array, ...]:
+    """The position along each axis of elements that are numbered through the whole shape."""
+    require("order", order, "C", "F")
+    extents, fastest_first = _extents(shape), slice(None, None, -1 if order == "C" else 1)
+    rest, positions = bounded(indices, math.prod(extents), "raise"), []
+    for extent in extents[fastest_first]:
+        positions.append(rest % extent)
+        rest = rest // extent
+    return tuple(positions[fastest_first])
+
+
+def ravel_multi_index(
+    multi_index: Array | Sequence[ArrayLike],
+    dims: Shape,
+    mode: Mode | Sequence[Mode] = "raise",
+    order: Literal["C", "F"] = "C",
+) -> Array:
+    """The number through the whole shape of elements that are given by a position on each axis."""
+    require("order", order, "C", "F")
+    extents = _extents(dims)
+    modes = [mode] * len(extents) if isinstance(mode, str) else mode
+    axes: list[Any] = list(zip(multi_index, extents, modes, strict=True))
+    flat = asarray(0)
+    for positions, extent, own_mode in axes if order == "C" else reversed(axes):
+        flat = flat * extent + bounded(positions, extent, own_mode)
+    return flat
