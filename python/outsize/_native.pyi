@@ -1,5 +1,6 @@
 """The Rust side, from crates/outsize-py. Nothing here is public but `Array`."""
 
+from os import PathLike
 from typing import Any, final
 
 import numpy as np
@@ -96,3 +97,32 @@ def view(
 def add_at(x: Array, key: Index, value: ArrayLike, /) -> None: ...
 def evaluate(*arrays: Array) -> None: ...
 def default_device() -> str: ...
+def device_name(device: object, /) -> str:
+    """As `Array.device` spells it."""
+
+@final
+class Settings: ...
+
+def configure(
+    device: object, sizes: list[str | None], spill_dir: str | PathLike[str] | None, /
+) -> Settings:
+    """This thread's settings with changes: to the memory, device memory and tile limit in `sizes`."""
+
+def restore(settings: Settings | None, is_main_thread: bool, /) -> Settings | None:
+    """Puts settings in force, and returns those that were."""
+
+def borrow(capsule: object, is_constant: bool, device: object, /) -> Array:
+    """The array in a DLPack capsule. If its memory may change, work on it is done at once."""
+
+def lend(x: Array, device: str, copies: bool, is_versioned: bool, /) -> object:
+    """A DLPack capsule of a copy on `device`, or of the array itself, which may move there."""
+
+def home(x: Array, /) -> str | None:
+    """The device that holds the values in one piece, if one does."""
+
+def is_lendable_in_ram(x: Array, /) -> bool:
+    """Computes the values, and says whether the array's own memory is then in RAM."""
+
+def to_device(x: Array, device: object, /) -> Array: ...
+def after_fork() -> None: ...
+def main(arguments: list[str], /) -> int: ...

@@ -2,10 +2,12 @@
 
 use std::fmt::Write;
 
+use outsize::{Error, ErrorKind};
+
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// A range of bytes of the PROGRAM.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Span {
     pub start: usize,
     pub end: usize,
@@ -19,6 +21,7 @@ impl Span {
 
 #[derive(Debug)]
 pub struct Diagnostic {
+    kind: ErrorKind,
     message: String,
     span: Option<Span>,
     help: Option<String>,
@@ -37,7 +40,11 @@ const CONTEXT: usize = 60;
 
 impl Diagnostic {
     pub fn new(message: String) -> Self {
-        Self { message, span: None, help: None }
+        Self { kind: ErrorKind::Value, message, span: None, help: None }
+    }
+
+    pub fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     /// Places it, unless it has a place: the first one given is the most exact.
@@ -68,9 +75,16 @@ impl Diagnostic {
     }
 }
 
-impl From<outsize::Error> for Diagnostic {
-    fn from(error: outsize::Error) -> Self {
-        Self::new(error.to_string())
+impl From<Error> for Diagnostic {
+    fn from(error: Error) -> Self {
+        Self::new(error.to_string()).of_kind(error.kind())
+    }
+}
+
+/// For a caller that has no PROGRAM to point into.
+impl From<Diagnostic> for Error {
+    fn from(Diagnostic { kind, message, help, .. }: Diagnostic) -> Self {
+        Self::new(kind, help.into_iter().fold(message, |text, help| format!("{text}; {help}")))
     }
 }
 

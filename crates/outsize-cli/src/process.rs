@@ -1,7 +1,6 @@
 //! What every command shares: stdout, signals and the exit code.
 
 use std::io::{self, BufWriter, Write};
-use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -57,12 +56,12 @@ pub fn note(notice: impl std::fmt::Display) {
 }
 
 /// Runs a command on a thread of its own, so that this one can answer Ctrl-C at any moment.
-pub fn supervise(command: impl FnOnce() -> Result<ExitCode, Failure> + Send + 'static) -> ExitCode {
+pub fn supervise(command: impl FnOnce() -> Result<u8, Failure> + Send + 'static) -> u8 {
     let outcome = wait_for(command).unwrap_or_else(|error| Err(Failure::new(error)));
     progress::clear();
     outcome.unwrap_or_else(|Failure(text)| {
         let _ = io::stderr().write_all(text.as_bytes());
-        ExitCode::from(FAILED)
+        FAILED
     })
 }
 

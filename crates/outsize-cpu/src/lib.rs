@@ -24,7 +24,8 @@ use outsize_core::{
     Backend, Buffer, Device, DeviceInfo, Drain, Element, Fill, Gemm, Job, LaunchLimit, Result,
 };
 
-pub use crate::memory::collect;
+pub use crate::kernel::Loop;
+pub use crate::memory::{borrow, collect};
 pub use crate::platform::display_vendors;
 use crate::simd::Level;
 pub use crate::threads::available as threads;

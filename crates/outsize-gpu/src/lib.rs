@@ -8,10 +8,12 @@ mod backend;
 mod cache;
 mod codegen;
 mod cuda;
+pub mod fork;
 mod library;
 mod listing;
 mod opencl;
 mod plan;
+pub mod sharing;
 mod simulated;
 pub mod source;
 pub mod testing;
@@ -21,13 +23,19 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use outsize_core::{Backend, Device, Result, error};
 
+use backend::Gpu;
 pub use cache::Cache;
+pub use cuda::add_package_folder;
 pub use listing::describe;
 
 /// The backend for a GPU, started on first use. A failure is not kept: it may only have been full.
 pub fn backend(device: Device) -> Result<&'static dyn Backend> {
-    static STARTED: LazyLock<Mutex<HashMap<Device, &'static dyn Backend>>> =
-        LazyLock::new(Mutex::default);
+    Ok(start(device)?)
+}
+
+fn start(device: Device) -> Result<&'static Gpu> {
+    static STARTED: LazyLock<Mutex<HashMap<Device, &'static Gpu>>> = LazyLock::new(Mutex::default);
+    fork::check().map_err(|why| error!(Device, "device {device} is not available: {why}"))?;
     let mut started = STARTED.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(&backend) = started.get(&device) {
         return Ok(backend);

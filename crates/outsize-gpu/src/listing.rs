@@ -2,7 +2,7 @@
 
 use outsize_core::{Device, DeviceInfo, Error};
 
-use crate::{cuda, opencl};
+use crate::{cuda, fork, opencl};
 
 /// A device as one driver shows it.
 #[derive(Clone)]
@@ -34,7 +34,11 @@ impl Listed {
 /// Every CUDA and then every OpenCL device. It starts none of them. `display_vendors`, the makers
 /// on the PCI bus, reveal an NVIDIA card that has no driver at all.
 pub fn describe(display_vendors: &[u16]) -> Vec<DeviceInfo> {
-    with_twins_marked(&[cuda::list(display_vendors), opencl::list()].concat())
+    let mut all = with_twins_marked(&[cuda::list(display_vendors), opencl::list()].concat());
+    if let Err(why) = fork::check() {
+        all.iter_mut().for_each(|info| info.problem = Some(why.to_string()));
+    }
+    all
 }
 
 fn with_twins_marked(all: &[Listed]) -> Vec<DeviceInfo> {

@@ -124,6 +124,11 @@ impl Array {
             let (have, want) = (self.dtype(), T::DTYPE);
             bail!(Type, "an array of {have} cannot be read as {want}; convert it with astype");
         }
+        self.delivered_whole()?.to_vec()
+    }
+
+    /// The values, for the host to copy into memory of its own.
+    pub(crate) fn delivered_whole(&self) -> Result<Arc<Storage>> {
         let (needed, host) = (self.node.bytes(), Tier::host());
         if needed > host.latest_budget() / 2 && needed > host.recount() {
             let (shape, [needed, free]) =
@@ -133,7 +138,7 @@ impl Array {
                 "reading all of shape {shape} needs {needed} of RAM, but {free} is free; save it or take a slice"
             );
         }
-        run::delivery(&self.node)?.to_vec()
+        run::delivery(&self.node)
     }
 
     /// The value of an array with one element. `T` must be the array's dtype.

@@ -113,10 +113,9 @@ impl Config {
         if [self.memory, self.device_memory, self.tile_limit].contains(&Some(0)) {
             bail!(Value, "a budget or a tile limit cannot be 0 bytes");
         }
-        let device = settings.device.unwrap_or_default();
-        devices::open(device)?;
+        devices::open(settings.device.unwrap_or_default())?;
         settings.spill_dir.as_deref().map_or(Ok(()), spill::check)?;
-        Ok(ConfigGuard { device, previous: APPLIED.replace(Some(Rc::new(settings))) })
+        Ok(resume(settings))
     }
 
     fn over(&self, outer: &Self) -> Self {
@@ -178,6 +177,12 @@ impl ConfigGuard {
     pub fn device(&self) -> Device {
         self.device
     }
+}
+
+/// Puts in force settings that have been applied once, and so need no checks.
+pub(crate) fn resume(settings: Config) -> ConfigGuard {
+    let device = settings.device.unwrap_or_default();
+    ConfigGuard { device, previous: APPLIED.replace(Some(Rc::new(settings))) }
 }
 
 impl Drop for ConfigGuard {

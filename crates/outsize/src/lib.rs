@@ -23,6 +23,8 @@ mod devices;
 mod explain;
 pub mod fft;
 mod file;
+#[doc(hidden)]
+pub mod front;
 mod fuse;
 mod graph;
 mod health;

@@ -101,7 +101,10 @@ impl fmt::Display for Scalar {
 impl Array {
     /// The value of an array with one element, whatever its dtype.
     pub fn to_scalar(&self) -> Result<Scalar> {
-        with_element!(self.dtype(), T => self.item::<T>().map(Scalar::from))
+        match self.literal().filter(|_| self.size() == 1) {
+            Some(literal) => Ok(with_element!(self.dtype(), T => literal.get::<T>().into())),
+            None => with_element!(self.dtype(), T => self.item::<T>().map(Scalar::from)),
+        }
     }
 }
 

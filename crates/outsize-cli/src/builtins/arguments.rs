@@ -1,6 +1,6 @@
 //! Matching a call's arguments to a function's parameters, by Python's rules.
 
-use outsize::Array;
+use outsize::{Array, ErrorKind};
 
 use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean, mistake};
 use crate::value::{FromValue, Value};
@@ -48,7 +48,8 @@ impl<'a> Arguments<'a> {
         let mut arguments = Self { function, slots: slots.collect() };
         arguments.fill(given).map_err(|mistake| {
             let parameters = parameters.replace('=', "=...");
-            mistake.maybe_help(Some(format!("the parameters are {function}({parameters})")))
+            let help = format!("the parameters are {function}({parameters})");
+            mistake.of_kind(ErrorKind::Type).maybe_help(Some(help))
         })?;
         Ok(arguments)
     }

@@ -1,7 +1,5 @@
 //! `outsize check`
 
-use std::process::ExitCode;
-
 use outsize::kernel::{Advice, Finding, Place, Report};
 use outsize::{Config, Device};
 use serde_json::{Value, json};
@@ -36,7 +34,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self, config: Config) -> Result<ExitCode, Failure> {
+    pub fn run(self, config: Config) -> Result<u8, Failure> {
         // Naming a GPU would start it.
         let _settings = config.device(Device::Cpu).apply()?;
         let (arguments, _) = self.call.arguments()?;
@@ -49,9 +47,9 @@ impl Check {
             false => writeln!(out, "{report}"),
         })?;
         Ok(match (report.findings.is_empty(), report.is_complete()) {
-            (false, _) => HAS_FINDINGS.into(),
-            (true, false) => IS_PARTIAL.into(),
-            (true, true) => ExitCode::SUCCESS,
+            (false, _) => HAS_FINDINGS,
+            (true, false) => IS_PARTIAL,
+            (true, true) => 0,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
-use outsize::{Array, DType, Device, Index, Operand, Scalar};
+use outsize::{Array, DType, Device, ErrorKind, Index, Operand, Scalar};
 
 use super::Value;
 use crate::builtins;
@@ -81,13 +81,19 @@ impl<T: FromValue> FromValue for Vec<T> {
 fn number(value: &Value, expected: &str) -> Result<Number> {
     match value {
         Value::Number(number) => Ok(number.clone()),
-        Value::Array(array) if array.size() == 1 => Ok(match array.to_scalar()? {
-            Scalar::Bool(value) => Number::Bool(value),
-            Scalar::Int(value) => Number::Int(value.into()),
-            Scalar::Float(value) => Number::Float(value),
-            Scalar::Complex(value) => Number::Complex(value),
-        }),
-        _ => Err(value.is_not(expected)),
+        Value::Array(array) if array.size() == 1 => Ok(array.to_scalar()?.into()),
+        _ => Err(value.is_not(expected).of_kind(ErrorKind::Type)),
+    }
+}
+
+impl From<Scalar> for Number {
+    fn from(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Bool(value) => Self::Bool(value),
+            Scalar::Int(value) => Self::Int(value.into()),
+            Scalar::Float(value) => Self::Float(value),
+            Scalar::Complex(value) => Self::Complex(value),
+        }
     }
 }
 
@@ -111,6 +117,7 @@ fn integer(value: &Value) -> Result<BigInt> {
     match number {
         Number::Int(integer) => Ok(integer),
         Number::Float(float) => Err(mistake!("expected an integer, found the float {float:?}")
+            .of_kind(ErrorKind::Type)
             .help("convert it with int(...), or write 10**6 for 1e6 and // for /")),
         _ => Err(value.is_not("an integer")),
     }

@@ -6,7 +6,7 @@ mod nested;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use outsize::{Array, DType, Rng};
+use outsize::{Array, DType, ErrorKind, Rng};
 use outsize_core::shape::Tuple;
 
 use crate::builtins::Function;
@@ -127,11 +127,19 @@ impl Value {
 
     /// The mistake of giving this where `what` is needed.
     pub fn is_not(&self, what: &str) -> Diagnostic {
-        mistake!("expected {what}, found {}", self.describe()).maybe_help(match self {
-            Self::Function(function) => Some(format!("to call it, write {}(...)", function.name())),
-            Self::Method(function, _) => Some(format!("to call it, write .{}()", function.name())),
-            _ => None,
-        })
+        // A string may be of the right type, and only the wrong word.
+        let kind = if let Self::Str(_) = self { ErrorKind::Value } else { ErrorKind::Type };
+        mistake!("expected {what}, found {}", self.describe()).of_kind(kind).maybe_help(
+            match self {
+                Self::Function(function) => {
+                    Some(format!("to call it, write {}(...)", function.name()))
+                }
+                Self::Method(function, _) => {
+                    Some(format!("to call it, write .{}()", function.name()))
+                }
+                _ => None,
+            },
+        )
     }
 }
 

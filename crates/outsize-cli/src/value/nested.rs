@@ -1,6 +1,6 @@
 //! Nested lists as arrays.
 
-use outsize::{Array, DType, Scalar};
+use outsize::{Array, DType, ErrorKind, Scalar};
 use outsize_core::shape::Tuple;
 use outsize_core::{Literal, with_element};
 
@@ -21,7 +21,7 @@ impl Value {
                 let layers: Result<Vec<_>> = items.iter().map(|x| x.to_array(dtype)).collect();
                 Ok(Array::stack(&layers?, 0)?)
             }
-            _ => Err(self.is_not("an array or a number")),
+            _ => Err(self.is_not("an array or a number").of_kind(ErrorKind::Type)),
         }
     }
 

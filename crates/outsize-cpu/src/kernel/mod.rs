@@ -3,10 +3,12 @@
 mod cast;
 mod math;
 mod op;
+mod single;
 
 use outsize_core::{DType, Element, Op, cast};
 
 pub use self::cast::conversion;
+pub use self::single::Loop;
 use crate::item::{Item, items, items_mut, with_integer, with_size};
 use crate::simd::{Level, vectorized};
 

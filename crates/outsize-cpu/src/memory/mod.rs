@@ -1,5 +1,6 @@
 //! Host buffers.
 
+mod borrowed;
 mod heap;
 mod region;
 
@@ -7,6 +8,7 @@ use std::sync::LazyLock;
 
 use outsize_core::{Buffer, Element, Error, Memory, Result, error};
 
+pub use self::borrowed::borrow;
 use self::heap::Heap;
 use self::region::Region;
 pub use self::region::collect;

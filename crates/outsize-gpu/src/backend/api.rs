@@ -65,6 +65,11 @@ pub(crate) trait Api: Send + Sync {
 
     fn synchronize(&self) -> Result<()>;
 
+    /// Waits for what other libraries have queued on the device too.
+    fn synchronize_with_others(&self) -> Result<()> {
+        self.synchronize()
+    }
+
     fn cuda_target(&self) -> Option<CudaTarget> {
         None
     }

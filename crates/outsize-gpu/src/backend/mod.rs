@@ -43,7 +43,7 @@ pub(crate) struct Gpu {
     limits: GpuLimits,
     launch_limit: LaunchLimit,
     budget: AtomicUsize,
-    queue: &'static Queue,
+    pub queue: &'static Queue,
     kernels: Kernels,
     up: Link,
     down: Link,

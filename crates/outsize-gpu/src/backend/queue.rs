@@ -6,6 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use outsize_core::{Buffer, Memory, Result, error};
 
 use super::Api;
+use crate::fork;
+
+type Owner = Box<dyn Any + Send + Sync>;
 
 /// It lasts as long as the process.
 pub(crate) struct Queue {
@@ -23,10 +26,15 @@ impl Queue {
 
     pub fn allocate(&'static self, size: usize, budget: usize) -> Result<Allocation> {
         let handle = if size == 0 { 0 } else { self.api.allocate(size, budget)? };
-        let allocation = Allocation { queue: self, handle, size, last_use: 0.into() };
+        let allocation = Allocation { queue: self, handle, size, last_use: 0.into(), owner: None };
         // Its last owner's work may still be queued.
         self.note_use([&allocation]);
         Ok(allocation)
+    }
+
+    /// Memory that `owner` keeps, and that no queued work uses.
+    pub fn borrow(&'static self, handle: u64, size: usize, owner: Owner) -> Allocation {
+        Allocation { queue: self, handle, size, last_use: 0.into(), owner: Some(owner) }
     }
 
     /// Notes that work on these buffers has just been queued.
@@ -65,6 +73,8 @@ pub(crate) struct Allocation {
     pub handle: u64,
     pub size: usize,
     last_use: AtomicU64,
+    /// Whose it is, if another library's.
+    owner: Option<Owner>,
 }
 
 impl Allocation {
@@ -81,7 +91,7 @@ impl Memory for Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if self.size > 0 {
+        if self.size > 0 && self.owner.is_none() && fork::check().is_ok() {
             self.queue.api.free(self);
         }
     }

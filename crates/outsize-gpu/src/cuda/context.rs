@@ -206,6 +206,10 @@ impl Api for Context {
         self.call("finish its work", || unsafe { result::stream::synchronize(self.stream) })
     }
 
+    fn synchronize_with_others(&self) -> Result<()> {
+        self.call("finish its work", result::ctx::synchronize)
+    }
+
     fn cuda_target(&self) -> Option<CudaTarget> {
         Some(CudaTarget { capability: self.card.capability, driver_major: self.driver_major })
     }

@@ -9,17 +9,18 @@ use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use outsize_core::{Device, DeviceInfo, GpuLimits, Result, bail, error};
 
-use crate::library;
+use crate::{fork, library};
 
 const LIBRARY: &str = "libcuda.so.1";
 /// Every call that the engine's own work makes, but for `cuDriverGetVersion`.
 const CALLS: &str = "cuInit cuGetErrorName cuGetErrorString cuDeviceGet cuDeviceGetCount \
     cuDeviceGetAttribute cuDeviceGetName cuDeviceTotalMem_v2 cuDevicePrimaryCtxRetain \
-    cuCtxSetCurrent cuStreamCreate cuStreamSynchronize cuStreamWaitEvent cuEventCreate \
-    cuEventRecord cuMemGetInfo_v2 cuMemAlloc_v2 cuMemFree_v2 cuMemAllocFromPoolAsync \
-    cuMemFreeAsync cuMemPoolCreate cuMemPoolSetAttribute cuMemPoolGetAttribute cuMemPoolTrimTo \
-    cuMemHostAlloc cuMemsetD8Async cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuModuleLoadData \
-    cuModuleGetFunction cuOccupancyMaxActiveBlocksPerMultiprocessor cuLaunchKernel";
+    cuCtxSetCurrent cuCtxSynchronize cuStreamCreate cuStreamSynchronize cuStreamWaitEvent \
+    cuEventCreate cuEventRecord cuMemGetInfo_v2 cuMemAlloc_v2 cuMemFree_v2 \
+    cuMemAllocFromPoolAsync cuMemFreeAsync cuMemPoolCreate cuMemPoolSetAttribute \
+    cuMemPoolGetAttribute cuMemPoolTrimTo cuMemHostAlloc cuMemsetD8Async cuMemcpyHtoDAsync_v2 \
+    cuMemcpyDtoHAsync_v2 cuModuleLoadData cuModuleGetFunction \
+    cuOccupancyMaxActiveBlocksPerMultiprocessor cuLaunchKernel";
 
 /// The driver's library, and the GPUs that it shows.
 pub(super) struct Driver {
@@ -78,6 +79,7 @@ impl Driver {
             );
         }
         CALLS.split_whitespace().try_for_each(require)?;
+        fork::note_driver();
         let cards = result::init()
             .and_then(|()| (0..result::device::get_count()?).map(Card::query).collect());
         let cards = cards.map_err(|why| match why.0 {

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
 use libloading::Library;
@@ -10,6 +11,13 @@ use outsize_core::{Result, bail, error};
 
 /// The major versions of CUDA whose libraries will do, the best first.
 const MAJORS: [u32; 2] = [13, 12];
+
+static PACKAGE_FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Has NVIDIA's wheels looked for in a folder of the Python that has loaded this library.
+pub fn add_package_folder(folder: PathBuf) {
+    PACKAGE_FOLDERS.lock().unwrap_or_else(PoisonError::into_inner).push(folder);
+}
 
 /// One of NVIDIA's libraries.
 pub(super) struct Wanted {
@@ -174,7 +182,8 @@ fn includes_under(roots: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
     found
 }
 
-/// `OUTSIZE_CUDA_PATH`, then toolkits, then the NVIDIA wheels of the active Python environment.
+/// `OUTSIZE_CUDA_PATH`, then the NVIDIA wheels of the Python that this runs in, whose other libraries
+/// load the same ones; then toolkits, then the wheels of the active Python environment.
 fn roots() -> impl Iterator<Item = PathBuf> {
     let variable = |name| env::var_os(name).and_then(|path| std::path::absolute(path).ok());
     let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(variable);
@@ -183,8 +192,10 @@ fn roots() -> impl Iterator<Item = PathBuf> {
     let wheels = prefixes.chain(python_prefixes()).flat_map(|prefix| wheels_under(&prefix));
     let conda =
         variable("CONDA_PREFIX").into_iter().flat_map(|prefix| [prefix.join("Library"), prefix]);
-    let roots =
-        variable("OUTSIZE_CUDA_PATH").into_iter().chain(toolkits).chain(wheels).chain(conda);
+    let packages = PACKAGE_FOLDERS.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    let own_wheels = packages.into_iter().flat_map(|folder| children(&folder.join("nvidia")));
+    let roots = variable("OUTSIZE_CUDA_PATH").into_iter().chain(own_wheels);
+    let roots = roots.chain(toolkits).chain(wheels).chain(conda);
     roots.filter(|root| root.is_absolute() && root.is_dir())
 }
 

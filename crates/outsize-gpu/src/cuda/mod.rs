@@ -21,6 +21,7 @@ use crate::backend::Gpu;
 use crate::codegen::Dialect;
 use context::Context;
 use driver::Driver;
+pub use locate::add_package_folder;
 pub(crate) use nvrtc::{Job, Nvrtc, Outcome};
 pub(crate) use probe::list;
 

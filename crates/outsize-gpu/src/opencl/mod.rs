@@ -15,6 +15,7 @@ use outsize_core::{Device, LaunchLimit, Result, bail};
 
 use crate::backend::Gpu;
 use crate::codegen::Dialect;
+use crate::fork;
 use crate::listing::Listed;
 pub(crate) use card::Card;
 use context::Context;
@@ -23,6 +24,9 @@ use platform::CHOSEN_DRIVERS;
 /// Every device of every platform, GPUs first.
 static CARDS: LazyLock<Result<Vec<Card>>> = LazyLock::new(|| {
     let mut cards: Vec<_> = platform::all()?.into_iter().flat_map(Card::all_of).collect();
+    if !cards.is_empty() {
+        fork::note_driver();
+    }
     cards.sort_by_key(|card| (!card.info.is_gpu, card.shares_memory()));
     (0..).zip(&mut cards).for_each(|(ordinal, card)| card.info.id = Device::OpenCl(ordinal));
     Ok(cards)

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use outsize_core::shape::Tuple;
-use outsize_core::{Kind, Layout, Result, View, bail, shape};
+use outsize_core::{Kind, Result, View, bail, shape};
 
-use super::index::select;
+use super::Window;
 use super::pick::Pick;
 use crate::graph::Operation;
 use crate::profile::Work;
@@ -30,50 +30,57 @@ impl Array {
     /// # Ok::<(), outsize::Error>(())
     /// ```
     pub fn assign(&mut self, indices: &[Index], value: impl Into<Operand>) -> Result<()> {
-        if let Some(pick) = Pick::new(self.shape(), indices)? {
-            return pick.write(self, value.into(), false);
-        }
-        let (region, extents) = select(self.shape(), indices)?;
-        let value = self.fit(value.into(), &extents)?;
-        self.assign_view(&region, &extents, value)
+        self.update(&Window::whole(self.shape()), indices, value.into(), false)
     }
 
     /// Adds `value` to that part instead, once for each time that an element is selected, as
     /// NumPy's `add.at` does. The order of the additions is not specified.
     pub fn add_at(&mut self, indices: &[Index], value: impl Into<Operand>) -> Result<()> {
-        if let Some(pick) = Pick::new(self.shape(), indices)? {
-            return pick.write(self, value.into(), true);
-        }
-        let (region, extents) = select(self.shape(), indices)?;
-        let sum = self.view(region.clone(), &extents)?.add(self.fit(value.into(), &extents)?)?;
-        self.assign_view(&region, &extents, sum)
+        self.update(&Window::whole(self.shape()), indices, value.into(), true)
     }
 
-    /// `value` has this array's dtype, and broadcasts to the view's `extents`.
-    pub(super) fn assign_view(
+    /// Puts `value` in what `indices` select from a window, or `adds` it to that.
+    pub(crate) fn update(
         &mut self,
-        region: &View,
-        extents: &[usize],
-        value: Self,
+        window: &Window,
+        indices: &[Index],
+        value: Operand,
+        adds: bool,
     ) -> Result<()> {
+        if let Some(pick) = Pick::new(&window.shape, indices)? {
+            return pick.write(self, window, value, adds);
+        }
+        let part = window.select(indices)?;
+        let value = self.fit(value, &part.shape)?;
+        let value = if adds { self.window(&part)?.add(value)? } else { value };
+        self.overwrite(&part, value)
+    }
+
+    /// `value` has this array's dtype, and broadcasts to the window.
+    pub(super) fn overwrite(&mut self, window: &Window, value: Self) -> Result<()> {
+        let Window { shape: extents, layout } = window;
         if extents.contains(&0) {
             return Ok(());
         }
-        if extents == self.shape() && *region == View::identity(extents) {
-            *self = value.broadcast_to(extents)?;
+        if window.is_all_of(self.size()) && self.fixed_storage().is_none() {
+            *self = value.broadcast_to(extents)?.reshaped(self.shape())?;
             return Ok(());
         }
         if value.node.reads(&self.node) {
             run::evaluate(vec![value.node.clone()])?;
         }
-        let value = value.broadcast_to(extents)?;
-        let layout = region.locate(&Layout::dense(self.shape()));
+        run::assign(&value.broadcast_to(extents)?.node, self.make_unshared()?, layout)
+    }
 
-        run::assign(&value.node, self.make_unshared()?, &layout)
+    fn fixed_storage(&self) -> Option<Arc<Storage>> {
+        self.node.storage().filter(|storage| storage.is_fixed())
     }
 
     /// Gives this array storage that nothing else can see, on the device in force if it fits there.
     pub(super) fn make_unshared(&mut self) -> Result<Arc<Storage>> {
+        if let Some(fixed) = self.fixed_storage() {
+            return Ok(fixed);
+        }
         let storage = run::storage(&self.node)?;
         // A row that was taken earlier is cheaper to copy than the array that it would pin.
         let mut views = self.node.small_views.live();
@@ -98,7 +105,7 @@ impl Array {
     }
 
     /// `value` in this array's dtype, once it is known to broadcast to `extents`.
-    pub(super) fn fit(&self, value: Operand, extents: &[usize]) -> Result<Self> {
+    pub(crate) fn fit(&self, value: Operand, extents: &[usize]) -> Result<Self> {
         let value = match value {
             Operand::Array(array) => array,
             Operand::Scalar(number) => Self::full(&[], number, Some(self.dtype()))?,

@@ -6,13 +6,15 @@ use super::elementwise::apply;
 use crate::Array;
 
 impl Array {
+    /// The complex numbers with these parts.
+    pub(crate) fn from_parts(real: Self, imaginary: Self) -> Result<Self> {
+        apply(Op::Complex, &[real.into(), imaginary.into()])
+    }
+
     /// What `function` makes of real values, or of each part of complex ones.
     pub(super) fn by_parts(&self, function: impl Fn(Self) -> Result<Self>) -> Result<Self> {
         match self.dtype().kind() {
-            Kind::Complex => apply(
-                Op::Complex,
-                &[function(self.real()?)?.into(), function(self.imag()?)?.into()],
-            ),
+            Kind::Complex => Self::from_parts(function(self.real()?)?, function(self.imag()?)?),
             _ => function(self.clone()),
         }
     }

@@ -103,6 +103,14 @@ impl Array {
         Self::pending(Operation::Const(literal), [], shape, literal.dtype())
     }
 
+    /// The one value that this array has everywhere, if that is known without computing it.
+    pub(crate) fn literal(&self) -> Option<Literal> {
+        match self.node.recipe()?.operation {
+            Operation::Const(literal) => Some(literal),
+            _ => None,
+        }
+    }
+
     /// `0..len` as int64.
     pub(crate) fn iota(len: usize) -> Result<Self> {
         Self::pending(Operation::Iota, [], &[len], DType::Int64)

@@ -18,7 +18,7 @@ const MULTIPLIED_POWERS: f64 = 100.0;
 /// # Ok::<(), outsize::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Elementwise(Op);
+pub struct Elementwise(pub(crate) Op);
 
 impl Elementwise {
     /// Every element-wise function.

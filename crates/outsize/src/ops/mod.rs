@@ -45,6 +45,7 @@ mod summaries;
 mod take;
 mod unique;
 mod views;
+mod window;
 
 pub use axes::Axes;
 pub use bins::Bins;
@@ -65,3 +66,4 @@ pub use random::Rng;
 pub use scan::Running;
 pub use sort::{Order, Side};
 pub use unique::Unique;
+pub(crate) use window::Window;

@@ -3,6 +3,7 @@
 use outsize_core::shape::{self, Tuple};
 use outsize_core::{DType, Layout, Result, View, bail, error};
 
+use super::Window;
 use super::index::select;
 use crate::{Array, Index, Operand};
 
@@ -109,23 +110,30 @@ impl Pick {
         result.moveaxis(&axes(axis), &axes(self.leading))
     }
 
-    /// Puts `value` in the chosen elements, or `adds` it to them.
-    pub fn write(&self, target: &mut Array, value: Operand, adds: bool) -> Result<()> {
+    /// Puts `value` in the elements chosen from a window of `target`, or `adds` it to them.
+    pub fn write(
+        &self,
+        target: &mut Array,
+        window: &Window,
+        value: Operand,
+        adds: bool,
+    ) -> Result<()> {
+        let window = window.view(&self.view, &self.extents);
         if let [only] = &self.choices[..]
             && only.is_mask()
             && value.shape().iter().all(|&extent| extent == 1)
         {
             // The same value for all needs no positions.
-            let old = target.view(self.view.clone(), &self.extents)?;
+            let old = target.window(&window)?;
             let value = target.fit(value, &[])?;
             let new = if adds { old.add(value)? } else { value };
             let trailing = vec![1; old.ndim() - only.axis - only.by.ndim()];
             let mask = only.by.reshaped(&[only.by.shape(), &trailing].concat())?;
             let merged = mask.r#where(new, &old)?;
             drop(old);
-            return target.assign_view(&self.view, &self.extents, merged);
+            return target.overwrite(&window, merged);
         }
-        let positions = self.positions(self.view.locate(&Layout::dense(target.shape())))?;
+        let positions = self.positions(window.layout)?;
         let value = target.fit(value, positions.shape())?;
         if value.node.reads(&target.node) {
             crate::run::evaluate(vec![value.node.clone()])?;

@@ -21,8 +21,8 @@ use crate::{Array, Operand};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Rng {
-    seed: u64,
-    drawn: u64,
+    pub(crate) seed: u64,
+    pub(crate) drawn: u64,
 }
 
 impl Rng {

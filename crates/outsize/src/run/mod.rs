@@ -1,5 +1,6 @@
 //! Evaluates nodes: asks the fuser for stages, has them placed, and runs them.
 
+mod abandonable;
 mod concat;
 mod courier;
 mod gemm;

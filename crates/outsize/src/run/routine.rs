@@ -7,6 +7,7 @@ use outsize_core::routine::{Call, MOST_ELEMENTS, Port, Routine, Span, Task};
 use outsize_core::shape::Tuple;
 use outsize_core::{ByteSize, Error, Layout, Result, bail, error};
 
+use super::abandonable;
 use super::pipeline::{self, Seat, Work};
 use crate::fuse::{Need, Needs, Refusal};
 use crate::graph::{Node, Operation, State};
@@ -158,27 +159,38 @@ impl Work for Calls<'_> {
         if self.has_added && step.tile.start[0] == 0 {
             return Err(unrepeatable("it ran out of memory"));
         }
-        let seats: Vec<_> = seats.iter().flatten().collect();
-        let (inputs, outputs) = seats.split_at(self.inputs.len());
-        let read: Vec<_> = inputs.iter().map(|seat| seat.block.buffer.read_recursive()).collect();
-        let mut written: Vec<_> = outputs.iter().map(|seat| seat.block.buffer.write()).collect();
-        let offsets = || seats.iter().map(|seat| seat.layout.offset as usize);
-        let task = &self.task.with_batch(step.tile.extents[0]);
-        let call = Call {
-            task,
-            inputs: (read.iter().zip(offsets()))
-                .map(|(buffer, offset)| Span { buffer: &**buffer, offset })
-                .collect(),
-            outputs: (written.iter_mut().zip(offsets().skip(inputs.len())))
-                .map(|(buffer, offset)| Span { buffer: &mut **buffer, offset })
-                .collect(),
-            watch: &|| self.request.report(),
-        };
-        call.check()?;
-        testing::note_task(task, tier.device());
+        let seats: Vec<_> = seats.iter().flatten().cloned().collect();
+        let task = self.task.with_batch(step.tile.extents[0]);
+        testing::note_task(&task, tier.device());
         self.has_added = matches!(task.routine, Routine::Scatter { adds: true, .. });
-        tier.backend.call(call)
+        // A library cannot be stopped inside one transform or one matrix.
+        let is_deaf = matches!(task.routine, Routine::Fft(_) | Routine::Factor { .. })
+            && profile::Work::Routine(&task).nominal()
+                > tier.backend.launch_limit().additions as f64;
+        if is_deaf && self.request.is_watched() {
+            return abandonable::run(self.request, move |watch| call(&task, &seats, tier, watch));
+        }
+        call(&task, &seats, tier, &|| self.request.report())
     }
+}
+
+fn call(task: &Task, seats: &[Seat], tier: &Tier, watch: &dyn Fn() -> Result<()>) -> Result<()> {
+    let (inputs, outputs) = seats.split_at(task.inputs().len());
+    let read: Vec<_> = inputs.iter().map(|seat| seat.block.buffer.read_recursive()).collect();
+    let mut written: Vec<_> = outputs.iter().map(|seat| seat.block.buffer.write()).collect();
+    let offsets = || seats.iter().map(|seat| seat.layout.offset as usize);
+    let call = Call {
+        task,
+        inputs: (read.iter().zip(offsets()))
+            .map(|(buffer, offset)| Span { buffer: &**buffer, offset })
+            .collect(),
+        outputs: (written.iter_mut().zip(offsets().skip(inputs.len())))
+            .map(|(buffer, offset)| Span { buffer: &mut **buffer, offset })
+            .collect(),
+        watch,
+    };
+    call.check()?;
+    tier.backend.call(call)
 }
 
 fn unrepeatable(why: impl Display) -> Error {

@@ -147,6 +147,14 @@ impl Storage {
 
     /// The elements, in memory that is the caller's and no part of a budget.
     pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
+        self.copy_out(|read| outsize_cpu::collect(self.len / size_of::<T>(), read))
+    }
+
+    /// Makes room beside the budget for a copy, which `allocate` makes and has `read` fill.
+    pub(super) fn copy_out<R>(
+        &self,
+        allocate: impl FnOnce(&dyn Fn(&mut [u8]) -> Result<()>) -> Result<R>,
+    ) -> Result<R> {
         let (request, host) = (Request::begin()?, Tier::host());
         // The system would grant the addresses, and then end the process as they were filled.
         if self.len + host.claimed() > host.latest_budget() {
@@ -163,7 +171,7 @@ impl Storage {
                 request.moved(part.len())
             })
         };
-        meter::transfer(|| outsize_cpu::collect(self.len / size_of::<T>(), read))
+        meter::transfer(|| allocate(&read))
     }
 
     /// Gives `take` each stretch of the bytes in order. Nothing is pinned while it waits.

@@ -1,8 +1,10 @@
 //! Computed values: kept on a GPU, in RAM or on disk, under budgets, and moved between them.
 
+mod block;
 mod copy;
 mod loss;
 mod operand;
+mod outside;
 mod pieces;
 mod region;
 pub(crate) mod rehearsal;
@@ -17,11 +19,12 @@ use outsize_core::{Device, Error, Result};
 use outsize_io::Disk;
 use parking_lot::Mutex;
 
+pub(crate) use block::{Block, Tenure};
 pub(crate) use operand::{Operand, Role};
 use pieces::Place;
 pub(crate) use pieces::{Piece, Pieces};
 pub(crate) use region::Region;
-pub(crate) use tier::{Block, Budget, Claim, Tier};
+pub(crate) use tier::{Budget, Claim, Tier};
 pub(crate) use transfer::Stop;
 pub(crate) use turn::Turn;
 
@@ -47,6 +50,8 @@ struct Table {
     fetched: usize,
     /// Whether an assignment has begun and not ended.
     is_changing: bool,
+    /// Whether an assignment must write them where they are, since another library sees them.
+    is_fixed: bool,
     /// Why the bytes must not be read.
     damage: Option<Error>,
 }
@@ -77,9 +82,25 @@ impl Storage {
         self.table.lock().home.0.first().map_or(Tier::host(), Piece::side)
     }
 
-    /// Whether the bytes are in a user's file, and so take no room and are never written.
+    /// Whether the bytes are in a user's file or another library's memory, and so take no room and
+    /// are not the engine's to write.
     pub fn is_input(&self) -> bool {
-        self.table.lock().home.0.iter().filter_map(Piece::disk).any(|disk| disk.sink().is_none())
+        self.table.lock().home.0.iter().any(|piece| match &piece.place {
+            Place::Memory(block) => block.is_outside(),
+            Place::Disk(disk) => disk.sink().is_none(),
+        })
+    }
+
+    /// Shows `read` the bytes, if they are whole in RAM and nobody is writing them.
+    pub fn peek<R>(&self, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
+        self.table.try_lock()?.home.whole_on(Tier::host())?.peek(read)
+    }
+
+    /// Has `write` change the bytes, if they are whole in RAM and nowhere else, and not in use.
+    pub fn poke<R>(&self, write: impl FnOnce(&mut [u8]) -> R) -> Option<R> {
+        let table = self.table.try_lock().filter(|table| table.copies.is_empty())?;
+        let block = table.home.whole_on(Tier::host()).filter(|block| !block.is_outside());
+        block.filter(|block| Arc::strong_count(block) == 1)?.poke(write)
     }
 
     /// The nearest place to `tier` of each byte.
@@ -195,5 +216,6 @@ impl Storage {
 }
 
 fn is_idle(piece: &Piece, tier: &Tier) -> bool {
-    piece.block_on(tier).is_some_and(|block| block.len > 0 && Arc::strong_count(block) == 1)
+    let frees_room = |block: &&Arc<Block>| block.len > 0 && !block.is_outside();
+    piece.block_on(tier).filter(frees_room).is_some_and(|block| Arc::strong_count(block) == 1)
 }

@@ -16,7 +16,7 @@ use outsize_core::{
 use outsize_io::{Disk, Sink};
 use parking_lot::Mutex;
 
-use super::{ALL, Block, Piece, Pieces, Place, Storage, Table};
+use super::{ALL, Block, Piece, Pieces, Place, Storage, Table, Tenure};
 
 thread_local! {
     static IS_ON: Cell<bool> = const { Cell::new(false) };
@@ -66,10 +66,11 @@ pub(crate) fn shadow(real: &Storage) -> Arc<Storage> {
         let of_piece = |piece: &Piece| {
             let Some(real) = piece.block() else { return piece.clone() };
             let block = blocks.entry(Arc::as_ptr(real)).or_insert_with(|| {
-                Arc::new(Block::new(
-                    Box::new(Phantom(real.len)),
-                    real.tier().cast().claim(real.len),
-                ))
+                let (buffer, tier) = (Box::new(Phantom(real.len)), real.tier().cast());
+                Arc::new(match real.tenure() {
+                    Tenure::Own => Block::new(buffer, tier.claim(real.len)),
+                    outside => Block::outside(buffer, tier, outside),
+                })
             });
             Piece { place: Place::Memory(block.clone()), ..piece.clone() }
         };

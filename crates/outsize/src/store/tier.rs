@@ -4,9 +4,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
-use outsize_core::{Backend, Buffer, Device, ErrorKind, Job, Result, Stage};
-use parking_lot::{Mutex, RwLock};
+use outsize_core::{Backend, Device, ErrorKind, Job, Result, Stage};
+use parking_lot::Mutex;
 
+use super::Block;
 use super::rehearsal::{self, Understudy};
 use crate::{Config, testing};
 
@@ -22,8 +23,10 @@ pub(crate) struct Tier {
     /// Bytes promised to stored arrays and to running stages.
     claimed: AtomicUsize,
     /// Bytes allocated, now and at most.
-    held: AtomicUsize,
-    peak: AtomicUsize,
+    pub(super) held: AtomicUsize,
+    pub(super) peak: AtomicUsize,
+    /// Bytes of the backend's that other libraries hold, which are in no budget.
+    lent: AtomicUsize,
     available: Mutex<(usize, Instant)>,
     /// The latest budget, for guesses that are made too often to read the settings.
     latest: AtomicUsize,
@@ -63,11 +66,22 @@ impl Budget {
 
 impl Tier {
     fn new(backend: &'static dyn Backend) -> Self {
-        let ([claimed, held, peak, queued], free) =
-            ([0; 4].map(AtomicUsize::new), available(backend, 0));
+        let ([claimed, held, peak, lent, queued], free) =
+            ([0; 5].map(AtomicUsize::new), available(backend, 0));
         let available = Mutex::new((free, Instant::now()));
         let (latest, is_proven, understudy) = (free.into(), false.into(), OnceLock::new());
-        Self { backend, claimed, held, peak, available, latest, queued, is_proven, understudy }
+        Self {
+            backend,
+            claimed,
+            held,
+            peak,
+            lent,
+            available,
+            latest,
+            queued,
+            is_proven,
+            understudy,
+        }
     }
 
     /// This tier, or in a rehearsal its understudy.
@@ -140,9 +154,16 @@ impl Tier {
 
     /// Asks afresh how much the process could hold.
     pub fn recount(&self) -> usize {
-        let available = available(self.backend, self.held());
+        let available = available(self.backend, self.held()).saturating_sub(self.lent.load(SeqCst));
         *self.available.lock() = (available, Instant::now());
         available
+    }
+
+    /// Notes that so many more bytes, or fewer, are lent.
+    pub(super) fn note_lent(&self, bytes: isize) {
+        self.lent.fetch_add(bytes as usize, SeqCst);
+        let (known, _) = &mut *self.available.lock();
+        *known = known.saturating_add_signed(-bytes);
     }
 
     /// Calls `attempt` with the budget, and then with less for as long as the device refuses
@@ -255,7 +276,7 @@ impl PartialEq for Tier {
 
 /// Part of a budget, given back when dropped.
 pub(crate) struct Claim {
-    tier: &'static Tier,
+    pub(super) tier: &'static Tier,
     bytes: usize,
 }
 
@@ -268,30 +289,5 @@ impl Claim {
 impl Drop for Claim {
     fn drop(&mut self) {
         self.tier.claimed.fetch_sub(self.bytes, SeqCst);
-    }
-}
-
-/// A buffer that is counted. Its fields drop in order, so it is freed before its claim is.
-pub(crate) struct Block {
-    pub buffer: RwLock<Buffer>,
-    pub len: usize,
-    claim: Claim,
-}
-
-impl Block {
-    pub fn new(buffer: Buffer, claim: Claim) -> Self {
-        let len = buffer.size();
-        claim.tier.peak.fetch_max(claim.tier.held.fetch_add(len, SeqCst) + len, SeqCst);
-        Self { buffer: RwLock::new(buffer), len, claim }
-    }
-
-    pub fn tier(&self) -> &'static Tier {
-        self.claim.tier
-    }
-}
-
-impl Drop for Block {
-    fn drop(&mut self) {
-        self.tier().held.fetch_sub(self.len, SeqCst);
     }
 }

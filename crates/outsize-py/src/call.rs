@@ -1,0 +1,323 @@
+//! Calls of the table's functions.
+
+use outsize::front::{self, Handle, Part, Reading, quick};
+use outsize::{Device, Error, ErrorKind, Rng, Scalar};
+use outsize_cli::table::{Function, Given, Span, Value};
+use outsize_core::shape::Tuple;
+use parking_lot::Mutex;
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+use smallvec::SmallVec;
+
+use crate::argument::{Argument, with_generator};
+use crate::array::Array;
+use crate::{dtype, engine, indexing, settings};
+
+/// The state of a random generator.
+#[pyclass(frozen, module = "outsize._native")]
+pub struct Stream(Mutex<Rng>);
+
+#[pymethods]
+impl Stream {
+    #[new]
+    #[pyo3(signature = (seed, drawn = 0))]
+    fn new(seed: u64, drawn: u64) -> Self {
+        Self(Mutex::new(front::rng_from_state((seed, drawn))))
+    }
+
+    #[getter]
+    fn state(&self, py: Python<'_>) -> (u64, u64) {
+        py.detach(|| front::rng_state(&self.0.lock()))
+    }
+}
+
+pub struct Call {
+    function: Function,
+    positional: SmallVec<[Argument; 2]>,
+    keywords: Vec<(String, Argument)>,
+    stream: Option<Py<Stream>>,
+    out: Option<Py<Array>>,
+    device: Device,
+    makes_scalars: bool,
+}
+
+/// What a function returned, with its arrays taken out.
+enum Outcome {
+    Array,
+    Number(Scalar),
+    Tuple(Vec<Self>),
+}
+
+impl Call {
+    pub fn new(
+        py: Python<'_>,
+        function: Function,
+        positional: SmallVec<[Argument; 2]>,
+    ) -> PyResult<Self> {
+        let device = settings::device_for(py, positional.iter().map(Argument::device))?;
+        Ok(Self {
+            function,
+            positional,
+            keywords: Vec::new(),
+            stream: None,
+            out: None,
+            device,
+            makes_scalars: true,
+        })
+    }
+
+    fn parse(
+        name: &str,
+        args: &Bound<'_, PyTuple>,
+        kwargs: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Self> {
+        let function = Function::named(name)
+            .ok_or_else(|| PyValueError::new_err(format!("there is no function {name}")))?;
+        let positional = args.iter().map(|argument| Argument::new(&argument));
+        let (mut call, mut named) =
+            (Self::new(args.py(), function, positional.collect::<PyResult<_>>()?)?, None);
+        for (keyword, value) in kwargs.into_iter().flatten() {
+            match (keyword.extract::<&str>()?, value.is_none()) {
+                ("device" | "out", true) => {}
+                ("device", _) => named = Some(settings::open_device(&value)?),
+                ("out", _) => call.out = Some(out_array(&value)?),
+                ("seed", _) if value.is_instance_of::<Stream>() => {
+                    call.stream = Some(value.extract()?)
+                }
+                ("dtype", false) => call
+                    .keywords
+                    .push(("dtype".into(), Argument::DType(dtype::from_python(&value)?))),
+                (keyword, _) => call.keywords.push((keyword.into(), Argument::new(&value)?)),
+            }
+        }
+        let of_keywords = call.keywords.iter().map(|(_, argument)| argument.device());
+        call.device = match named {
+            Some(named) => named,
+            None => settings::device_for(
+                args.py(),
+                of_keywords.chain(call.positional.iter().map(Argument::device)),
+            )?,
+        };
+        Ok(call)
+    }
+
+    pub fn run(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
+        let result = match self.quickly() {
+            Some(handle) => self.wrap(handle).into_py_any(py)?,
+            None => {
+                let (outcome, handles) = engine::run(py, self.device, || self.compute())?;
+                self.to_python(py, &outcome, &mut handles.into_iter())?
+            }
+        };
+        let Some(out) = &self.out else { return Ok(result) };
+        write_out(py, self.function.name(), result.extract(py)?, out.get())?;
+        Ok(out.clone_ref(py).into_any())
+    }
+
+    fn quickly(&self) -> Option<Handle> {
+        let is_default = |(_, argument): &(String, Argument)| matches!(argument, Argument::None);
+        if self.device != Device::Auto || !self.keywords.iter().all(is_default) {
+            return None;
+        }
+        match (self.function, &self.positional[..]) {
+            (Function::Elementwise(_, function), [x]) => quick::apply(function, &[x.term()?]),
+            (Function::Elementwise(_, function), [a, b]) => {
+                quick::apply(function, &[a.term()?, b.term()?])
+            }
+            (Function::Builtin("asarray" | "copy", _), [Argument::Array(x)]) => {
+                x.get().handle.quick_copy()
+            }
+            _ => None,
+        }
+    }
+
+    fn compute(&self) -> outsize::Result<(Outcome, Vec<Handle>)> {
+        let (mut reading, mut arrays) = (Reading::default(), Vec::new());
+        let outcome = Outcome::of(self.apply(None, &mut reading)?, &mut arrays)?;
+        Ok((outcome, reading.keep(arrays)?))
+    }
+
+    /// Calls the function, with a stand-in for its `first` argument if there is one.
+    fn apply(
+        &self,
+        mut first: Option<&outsize::Array>,
+        reading: &mut Reading,
+    ) -> outsize::Result<Value> {
+        fn given(keyword: Option<&str>, value: Value) -> Given<'_> {
+            Given {
+                keyword: keyword.map(|name| (name, Span::default())),
+                value,
+                span: Span::default(),
+            }
+        }
+        let mut arguments = Vec::new();
+        for argument in &self.positional {
+            let value =
+                first.take().map_or_else(|| argument.read(reading), |x| Ok(x.clone().into()))?;
+            arguments.push(given(None, value));
+        }
+        for (keyword, argument) in &self.keywords {
+            arguments.push(given(Some(keyword), argument.read(reading)?));
+        }
+        let Some(stream) = &self.stream else { return Ok(self.function.call(arguments)?) };
+        with_generator(&mut stream.get().0.lock(), |generator| {
+            arguments.push(given(Some("seed"), generator));
+            Ok(self.function.call(arguments)?)
+        })
+    }
+
+    fn wrap(&self, handle: Handle) -> Array {
+        if self.makes_scalars {
+            Array::result(handle, self.device)
+        } else {
+            Array::new(handle, self.device)
+        }
+    }
+
+    fn to_python(
+        &self,
+        py: Python<'_>,
+        outcome: &Outcome,
+        handles: &mut dyn Iterator<Item = Handle>,
+    ) -> PyResult<Py<PyAny>> {
+        match outcome {
+            Outcome::Array => handles.next().map(|handle| self.wrap(handle)).into_py_any(py),
+            Outcome::Number(number) => dtype::number_to_python(py, *number),
+            Outcome::Tuple(items) => {
+                let items = items.iter().map(|item| self.to_python(py, item, handles));
+                PyTuple::new(py, items.collect::<PyResult<Vec<_>>>()?)?.into_py_any(py)
+            }
+        }
+    }
+
+    /// The result as a view of the first argument, if it can be one.
+    fn as_view(&self, py: Python<'_>, x: &Array) -> PyResult<Option<Handle>> {
+        let name = self.function.name();
+        let view = match name {
+            "real" => x.handle.part(Part::Real).or_else(|| x.handle.select(&[]).ok()),
+            "imag" => x.handle.part(Part::Imaginary),
+            _ => engine::run(py, self.device, || {
+                let rearrange =
+                    |stand_in: &_| Ok(self.apply(Some(stand_in), &mut Reading::default())?.to()?);
+                x.handle.rearranged(rearrange)
+            })?,
+        };
+        let is_read_only = matches!(name, "broadcast_to" | "diagonal" | "linalg.diagonal" | "diag");
+        Ok(view.map(|view| if is_read_only { view.read_only() } else { view }))
+    }
+}
+
+impl Outcome {
+    fn of(value: Value, arrays: &mut Vec<outsize::Array>) -> outsize::Result<Self> {
+        Ok(match value {
+            Value::Array(array) => {
+                arrays.push(array);
+                Self::Array
+            }
+            Value::Tuple(items) | Value::List(items) => {
+                let items = items.iter().map(|item| Self::of(item.clone(), arrays));
+                Self::Tuple(items.collect::<outsize::Result<_>>()?)
+            }
+            number => Self::Number(number.to()?),
+        })
+    }
+}
+
+/// What `out=` names, which may be one of NumPy's arrays.
+fn out_array(out: &Bound<'_, PyAny>) -> PyResult<Py<Array>> {
+    let only = out.cast::<PyTuple>().ok().filter(|several| several.len() == 1);
+    let out = only.map_or(Ok(out.clone()), |only| only.get_item(0))?;
+    out.extract().map_err(|_| {
+        let class = out.get_type();
+        PyTypeError::new_err(format!(
+            "out must be an outsize array, not {class}; asarray(a, copy=False) makes one of NumPy's"
+        ))
+    })
+}
+
+/// Writes a result over `out`, by NumPy's "same kind" rule.
+fn write_out(py: Python<'_>, function: &str, result: Py<Array>, out: &Array) -> PyResult<()> {
+    let (from, to) = (&result.get().handle, &out.handle);
+    let refuse = |kind, from: &dyn std::fmt::Display, to: &dyn std::fmt::Display| {
+        let message = format!(
+            "the result of {function} has {from}, and cannot be written to an array with {to}"
+        );
+        Err(engine::raise(py, Error::new(kind, message)))
+    };
+    if from.dtype().kind() > to.dtype().kind() {
+        return refuse(ErrorKind::Type, &format_args!("dtype {}", from.dtype()), &to.dtype());
+    }
+    if from.shape() != to.shape()
+        && outsize_core::shape::broadcast(from.shape(), to.shape()).as_deref() != Ok(to.shape())
+    {
+        return refuse(
+            ErrorKind::Shape,
+            &format_args!("shape {}", Tuple(from.shape())),
+            &Tuple(to.shape()),
+        );
+    }
+    indexing::fill(py, to, out.device, &Argument::Array(result))
+}
+
+#[pyfunction]
+#[pyo3(signature = (name, /, *args, **kwargs))]
+pub fn call(
+    name: &str,
+    args: &Bound<'_, PyTuple>,
+    kwargs: Option<&Bound<'_, PyDict>>,
+) -> PyResult<Py<PyAny>> {
+    Call::parse(name, args, kwargs)?.run(args.py())
+}
+
+#[pyfunction]
+#[pyo3(signature = (name, /, *args, **kwargs))]
+pub fn create(
+    name: &str,
+    args: &Bound<'_, PyTuple>,
+    kwargs: Option<&Bound<'_, PyDict>>,
+) -> PyResult<Py<PyAny>> {
+    Call { makes_scalars: false, ..Call::parse(name, args, kwargs)? }.run(args.py())
+}
+
+#[pyfunction]
+#[pyo3(signature = (name, /, *args, copy = None, **kwargs))]
+pub fn view(
+    name: &str,
+    args: &Bound<'_, PyTuple>,
+    copy: Option<bool>,
+    kwargs: Option<&Bound<'_, PyDict>>,
+) -> PyResult<Py<PyAny>> {
+    let (py, call) = (args.py(), Call::parse(name, args, kwargs)?);
+    let x = match call.positional.first() {
+        Some(Argument::Array(x)) if copy != Some(true) && !x.get().is_scalar => x.get(),
+        _ => return call.run(py),
+    };
+    match call.as_view(py, x)? {
+        Some(view) => Array::new(view, x.device).into_py_any(py),
+        None if copy == Some(false) => {
+            let shape = Tuple(x.handle.shape());
+            Err(PyValueError::new_err(format!(
+                "{name} of this view of shape {shape} needs a copy, but copy is False"
+            )))
+        }
+        None => Call { makes_scalars: false, ..call }.run(py),
+    }
+}
+
+#[pyfunction]
+#[pyo3(signature = (*arrays))]
+pub fn evaluate(py: Python<'_>, arrays: Vec<Py<Array>>) -> PyResult<()> {
+    let mut groups: Vec<(Device, Vec<&Handle>)> = Vec::new();
+    for array in arrays.iter().map(Py::get) {
+        let device = settings::device_for(py, [array.device])?;
+        match groups.iter_mut().find(|(own, _)| *own == device) {
+            Some((_, group)) => group.push(&array.handle),
+            None => groups.push((device, vec![&array.handle])),
+        }
+    }
+    groups
+        .iter()
+        .try_for_each(|(device, group)| engine::run(py, *device, || Handle::evaluate(group)))
+}

@@ -1,0 +1,126 @@
+//! One call's look at its handles.
+
+use std::sync::Arc;
+
+use outsize_core::{DType, Device, Result};
+
+use super::cell::{Bytes, Content, literal};
+use super::{Handle, quick};
+use crate::store::{Block, Storage};
+use crate::{Array, config, eval, place, run};
+
+/// Gives the values that handles have now. Memory that another library shares may change once the
+/// call has returned, so by then nothing may be left to read it.
+#[derive(Default)]
+pub struct Reading {
+    /// Each look at shared memory.
+    looks: Vec<(Arc<Block>, Arc<Storage>)>,
+    /// Whether any of what was read is large, pending or not in RAM.
+    has_met_work: bool,
+}
+
+impl Reading {
+    /// The values of `handle`.
+    pub fn read(&mut self, handle: &Handle) -> Result<Array> {
+        let (cell, mut state) = (&handle.cell, handle.cell.lock()?);
+        let is_small = quick::is_small(handle.size());
+        if let Some(computed) = handle.computed_at(&state) {
+            self.has_met_work |= !is_small;
+            return Ok(computed);
+        }
+        if is_small && handle.size() < cell.size && state.peek(|_| ()).is_none() {
+            state.note_detour()?;
+        }
+        self.has_met_work |= !is_small || state.peek(|_| ()).is_none();
+        // A kernel takes a constant as an argument, where a stored number would be an upload.
+        if let (Content::Small(bytes), 1) = (&state.content, cell.size) {
+            return handle.show(&Array::constant(literal(cell.dtype, bytes), &[])?);
+        }
+        match cell.value(&mut state, &handle.shape)? {
+            Ok(value) => handle.show(value),
+            Err(block) => handle.show(&self.look(block, &cell.shape(&handle.shape), cell.dtype)?),
+        }
+    }
+
+    fn look(&mut self, block: &Arc<Block>, shape: &[usize], dtype: DType) -> Result<Array> {
+        let known = self.looks.iter().position(|(known, _)| Arc::ptr_eq(known, block));
+        if known.is_none() {
+            block.wait_for_all()?;
+            self.looks.push((block.clone(), Storage::around(block, false)));
+        }
+        let (_, storage) = &self.looks[known.unwrap_or(self.looks.len() - 1)];
+        Ok(Array::stored(shape, dtype, storage.clone()))
+    }
+
+    /// Ends the call. `results` is all that is left of what was read.
+    ///
+    /// Those that read shared memory are computed now, unless a copy of that memory is smaller.
+    pub fn end(self, results: &[Array]) -> Result<()> {
+        let shared: usize = self.looks.iter().map(|(block, _)| block.len).sum();
+        let is_look =
+            |source: &Arc<Storage>| self.looks.iter().any(|(_, look)| Arc::ptr_eq(look, source));
+        let is_urgent = |result: &&Array| {
+            shared > 0
+                && result.node.bytes() / 2 <= shared
+                && result.node.sources().iter().any(is_look)
+        };
+        let urgent: Vec<_> =
+            results.iter().filter(is_urgent).map(|result| result.node.clone()).collect();
+        if !urgent.is_empty() {
+            run::evaluate(urgent)?;
+        }
+        for (block, storage) in &self.looks {
+            if Arc::strong_count(storage) > 1 {
+                let named = place::expected();
+                storage.part_from_outside(if named.is_host() { block.tier() } else { named })?;
+            }
+            block.tier().wait()?;
+        }
+        Ok(())
+    }
+
+    /// [`end`](Self::end)s the call, and gives each result a cell of its own.
+    ///
+    /// Under `auto`, what is small and comes from what is small is computed now, so that the next
+    /// operation can be [`quick`].
+    pub fn keep(self, results: Vec<Array>) -> Result<Vec<Handle>> {
+        let is_auto = config::current()?.device.unwrap_or_default() == Device::Auto;
+        let is_eager = is_auto && !self.has_met_work;
+        self.end(&results)?;
+        let keep = |result: Array| {
+            let bytes = match result.literal() {
+                _ if !is_eager || !quick::is_small(result.size()) => return Ok(result.into()),
+                Some(literal) => Some(Bytes::from_vec(literal.bytes().repeat(result.size()))),
+                None => run::delivery(&result.node)?.peek(Bytes::from_slice),
+            };
+            let small =
+                bytes.map(|bytes| Handle::small(result.shape().into(), result.dtype(), bytes));
+            Ok(small.unwrap_or_else(|| result.into()))
+        };
+        results.into_iter().map(keep).collect()
+    }
+}
+
+impl Handle {
+    /// Computes the `handles` together, keeps their values, and waits. A small part of a pending
+    /// array is computed alone.
+    pub fn evaluate(handles: &[&Self]) -> Result<()> {
+        let mut wanted = Vec::new();
+        for handle in handles {
+            wanted.extend(handle.to_compute()?);
+        }
+        eval(&wanted)
+    }
+
+    /// What is kept once it has been computed, and then spares this handle all other work.
+    pub fn to_compute(&self) -> Result<Option<Array>> {
+        let state = self.cell.lock()?;
+        let Content::Value(value) = &state.content else { return Ok(None) };
+        if value.device().is_some() || self.size() >= self.cell.size / 2 {
+            return Ok(Some(value.clone()));
+        }
+        let own = self.computed_at(&state).map_or_else(|| self.show(value), Ok)?;
+        *self.computed.lock() = Some((state.version, own.clone()));
+        Ok(Some(own))
+    }
+}

@@ -1,0 +1,243 @@
+"""Arrays from other libraries and to them. DLPack carries them all, NumPy's too."""
+
+from __future__ import annotations
+
+import numbers
+import operator
+from typing import Any, Literal
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _native
+from ._native import Array
+from ._types import ArrayLike, DTypeLike
+
+__all__ = ["array", "asarray", "from_dlpack"]
+
+Order = Literal["C", "F", "A", "K"] | None
+
+_CPU, _CUDA, _CUDA_MANAGED = 1, 2, 13
+_DLPACK_VERSION = (1, 0)
+_LEGACY_DEFAULT_STREAM = 1
+
+
+def asarray(
+    obj: ArrayLike | object,
+    /,
+    dtype: DTypeLike | None = None,
+    order: Order = None,
+    *,
+    device: str | None = None,
+    copy: bool | None = None,
+) -> Array:
+    """An outsize array of numbers, lists, or an array of any library.
+
+    Another library's memory is copied, so that later writes to it change no pending result. It is
+    borrowed if its owner is read-only, or if `copy` is False: then each side sees the other's
+    writes, and operations on it are computed when they are called. `order` changes no value.
+    """
+    if order not in (None, "C", "F", "A", "K"):
+        raise ValueError(f"order must be 'C', 'F', 'A' or 'K', not {order!r}")
+    if isinstance(obj, Array):
+        x, is_shareable = obj, not obj._is_scalar
+    elif _holds_arrays(obj) and copy is not False:
+        return _native.create("asarray", obj, dtype=dtype, device=device)
+    else:
+        x, is_shareable = _borrow(obj, dtype, device, copy)
+    converts = dtype is not None and np.dtype(dtype).newbyteorder("=") != x.dtype
+    moves = device is not None and _native.device_name(device) != x.device
+    if copy is False and (converts or moves):
+        wanted = np.dtype(dtype) if converts else device
+        raise ValueError(f"{x.dtype} on {x.device} cannot become {wanted} without a copy")
+    if copy is False or (is_shareable and not (copy or converts or moves)):
+        return x
+    converted = _native.create("asarray", x, dtype=dtype if converts else None, device=device)
+    return _native.to_device(converted, device) if moves and x is obj else converted
+
+
+def array(
+    obj: ArrayLike | object,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    copy: bool | None = True,
+    order: Order = None,
+    ndmin: int = 0,
+    device: str | None = None,
+) -> Array:
+    """As `asarray`, but a copy unless `copy` says otherwise, and with at least `ndmin` axes."""
+    x = asarray(obj, dtype, order, device=device, copy=copy)
+    return x[(None,) * (ndmin - x.ndim)] if ndmin > x.ndim else x
+
+
+def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> Array:
+    """An array in the memory of another library's, on the CPU or CUDA.
+
+    Each side sees the other's writes, and operations on it are computed when they are called.
+    """
+    shared = x[...] if isinstance(x, Array) else _take(x, device)
+    if copy is False and device is not None and _native.device_name(device) != shared.device:
+        raise BufferError(f"memory on {shared.device} cannot be shared with {device}")
+    return asarray(shared, device=device, copy=copy)
+
+
+def argument(obj: object) -> object:
+    """What the native module takes in place of an object that it does not know."""
+    if not isinstance(obj, np.generic) and not hasattr(obj, "shape"):
+        if hasattr(obj, "__index__"):
+            return operator.index(obj)
+        if isinstance(obj, numbers.Complex):
+            return float(obj) if isinstance(obj, numbers.Real) else complex(obj)
+    return asarray(obj)
+
+
+def is_operand(obj: object) -> bool:
+    """Whether an operator of ours takes this. Classes with more to them, such as masks, do not."""
+    if isinstance(obj, np.ndarray):
+        return obj.__array_priority__ <= 0
+    return isinstance(obj, list | tuple | range | int | float | complex | np.number)
+
+
+def _holds_arrays(obj: object) -> bool:
+    """Whether this is a list of our arrays, which are best stacked without being computed."""
+    first = obj
+    for _ in range(64):
+        if not isinstance(first, list | tuple) or not first:
+            break
+        first = first[0]
+    return isinstance(first, Array) and first.ndim > 0
+
+
+def _borrow(
+    obj: Any, dtype: DTypeLike | None, device: str | None, copy: bool | None
+) -> tuple[Array, bool]:
+    """An array in the object's own memory if it has any, and whether that can never change."""
+    if hasattr(obj, "__dlpack__") and not isinstance(obj, np.ndarray | np.generic):
+        if obj.__dlpack_device__()[0] != _CPU or not hasattr(obj, "__array__"):
+            return _take(obj, device), False
+    if isinstance(obj, np.ndarray) and obj.dtype.char in "?bBhHiIlLqQefdFD":
+        dtype = None  # Converting it later is lazy.
+    host = np.asarray(obj, dtype, copy=False if copy is False else None)
+    if host.dtype.char not in "?bBhHiIlLqQefdFD":
+        raise TypeError(
+            f"outsize arrays hold bools and numbers of up to 64 bits (128 if complex), but this "
+            f"{type(obj).__name__} makes an array of {host.dtype}"
+        )
+    is_regular = host.flags.aligned and not any(step % host.itemsize for step in host.strides)
+    if not (is_regular and host.dtype.isnative):
+        if copy is False:
+            raise ValueError("memory that is unaligned or in another byte order cannot be shared")
+        host = host.astype(host.dtype.newbyteorder("="), order="C")
+    is_constant = _is_constant(host)
+    if copy is False and device is not None:
+        device = _host_device(device)
+    capsule = host.__dlpack__(max_version=_DLPACK_VERSION)
+    return _native.borrow(capsule, is_constant, device or _native.default_device()), is_constant
+
+
+def _is_constant(host: npt.NDArray[Any]) -> bool:
+    """Whether the owner of the memory is read-only, and not only this view of it."""
+    owner: Any = host
+    while isinstance(owner, np.ndarray | memoryview):
+        if isinstance(owner, memoryview):
+            owner = owner.obj
+        elif owner.flags.writeable or owner.base is None:
+            return not owner.flags.writeable
+        else:
+            owner = owner.base
+    try:
+        return memoryview(owner).readonly
+    except TypeError:
+        return False
+
+
+def _host_device(wanted: str) -> str:
+    return "auto" if _native.device_name(wanted) == "auto" else "cpu"
+
+
+def _take(producer: Any, device: str | None) -> Array:
+    kind, ordinal = producer.__dlpack_device__()
+    is_cuda = kind in (_CUDA, _CUDA_MANAGED)
+    stream = _LEGACY_DEFAULT_STREAM if is_cuda else None
+    try:
+        capsule = producer.__dlpack__(stream=stream, max_version=_DLPACK_VERSION)
+    except TypeError:  # It is older than version 1.
+        capsule = producer.__dlpack__(stream=stream)
+    home = f"cuda:{ordinal}" if is_cuda else _host_device(device or _native.default_device())
+    return _native.borrow(capsule, False, home)
+
+
+class _Offer:
+    """A capsule, in the form that NumPy takes."""
+
+    def __init__(self, capsule: object) -> None:
+        self._capsule = capsule
+
+    def __dlpack__(self, **options: object) -> Any:
+        return self._capsule
+
+
+def to_numpy(
+    x: Array, dtype: DTypeLike | None = None, copy: bool | None = None
+) -> npt.NDArray[Any]:
+    """The array's own memory if that is in RAM, and otherwise a copy."""
+    converts = dtype is not None and np.dtype(dtype) != x.dtype
+    if copy is False and (converts or _export_device(x, computes=False) != "cpu"):
+        raise ValueError(f"{x.dtype} on {x.device} cannot become this NumPy array without a copy")
+    copies = copy is not False and (bool(copy) or converts or not _can_share_ram(x))
+    host = np.from_dlpack(_Offer(_native.lend(x, "cpu", copies, True)))
+    return host.astype(dtype) if converts else host
+
+
+def _can_share_ram(x: Array) -> bool:
+    """An array that belongs to a GPU is copied even while it happens to be in RAM."""
+    return not x._is_scalar and x.device in ("auto", "cpu") and _native.is_lendable_in_ram(x)
+
+
+def _export_device(x: Array, *, computes: bool = True) -> str:
+    """Where DLPack finds the array. Under "auto" that is wherever it was computed."""
+    if x.device.startswith("cuda"):
+        return x.device
+    if x.device == "auto" and computes:
+        _native.evaluate(x)
+        home = _native.home(x)
+        return home if home and home.startswith("cuda") else "cpu"
+    return "cpu"
+
+
+def dlpack_device(x: Array) -> tuple[int, int]:
+    """DLPack's type and number of the device that an export would be on."""
+    _, is_cuda, ordinal = _export_device(x).partition("cuda:")
+    return (_CUDA, int(ordinal)) if is_cuda else (_CPU, 0)
+
+
+def to_dlpack(
+    x: Array,
+    *,
+    stream: int | None = None,
+    max_version: tuple[int, int] | None = None,
+    dl_device: tuple[int, int] | None = None,
+    copy: bool | None = None,
+) -> Any:
+    """A capsule of the values, which are finished by then, and so ready for any stream."""
+    own = dlpack_device(x)
+    kind, ordinal = own if dl_device is None else dl_device
+    if kind not in (_CPU, _CUDA):
+        raise BufferError(f"arrays are shared on the CPU and CUDA, not on device type {kind}")
+    if stream is not None and (kind == _CPU or stream == 0):
+        raise ValueError(f"{stream!r} is no stream for DLPack's device type {kind}")
+    device = f"cuda:{ordinal}" if kind == _CUDA else "cpu"
+    is_elsewhere = (kind, ordinal) != own or x.device.startswith("opencl")
+    if copy is False and is_elsewhere:
+        raise BufferError(f"an array on {x.device} cannot be shared on {device} without a copy")
+    copies = bool(copy) or is_elsewhere or (x._is_scalar and copy is None)
+    is_versioned = max_version is not None and max_version[0] >= 1
+    return _native.lend(x, device, copies, is_versioned)
+
+
+def to_device(x: Array, device: str, /, *, stream: object = None) -> Array:
+    """The array itself if it is on `device`, and otherwise a copy that is."""
+    if stream is not None:
+        raise ValueError(f"outsize orders its own transfers, and takes no stream: {stream!r}")
+    return x if _native.device_name(device) == x.device else _native.to_device(x, device)
