@@ -1,0 +1,138 @@
+"""How an array's elements are arranged, and views that arrange them otherwise."""
+
+# mypy: disable-error-code="misc"
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from .. import _views
+from .._exchange import array, asarray, to_numpy
+from .._native import Array, view
+from .._types import ArrayLike, DTypeLike, Shape
+from .flat import Flat
+
+
+@dataclass(frozen=True)
+class Flags:
+    """What `x.flags` gives. Each is also an item, under its name in capitals or its initial."""
+
+    c_contiguous: bool
+    f_contiguous: bool
+    writeable: bool
+
+    @property
+    def contiguous(self) -> bool:
+        """The same as `c_contiguous`."""
+        return self.c_contiguous
+
+    def __getitem__(self, key: str, /) -> bool:
+        for name in ("c_contiguous", "f_contiguous", "writeable", "contiguous"):
+            if key in (name.upper(), name[0].upper()):
+                return bool(getattr(self, name))
+        raise KeyError(f"there is no flag {key!r}")
+
+
+class Layout:
+    """Views, whose writes show in the array that they came from, and facts about memory."""
+
+    ravel = _views.ravel
+    squeeze = _views.squeeze
+    swapaxes = _views.swapaxes
+
+    @property
+    def T(self: Array) -> Array:
+        """A view with the axes reversed."""
+        return _views.transpose(self)
+
+    @property
+    def mT(self: Array) -> Array:
+        """A view with the last two axes exchanged."""
+        return _views.matrix_transpose(self)
+
+    @property
+    def real(self: Array) -> Array:
+        """The real part, as a view."""
+        return view("real", self)
+
+    @real.setter
+    def real(self: Array, values: ArrayLike) -> None:
+        self.real[...] = values
+
+    @property
+    def imag(self: Array) -> Array:
+        """The imaginary part, as a view if the array is complex."""
+        return view("imag", self)
+
+    @imag.setter
+    def imag(self: Array, values: ArrayLike) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError(f"an array of {self.dtype} has no imaginary part to set")
+        self.imag[...] = values
+
+    @property
+    def flat(self: Array) -> Flat:
+        """The elements in C order, to iterate over, index or assign to."""
+        return Flat(self)
+
+    @flat.setter
+    def flat(self: Array, values: ArrayLike) -> None:
+        self.flat[:] = values
+
+    @property
+    def itemsize(self: Array) -> int:
+        """The bytes of one element."""
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self: Array) -> int:
+        """The bytes that the elements take once they are stored."""
+        return self.size * self.dtype.itemsize
+
+    @property
+    def strides(self: Array) -> tuple[int, ...]:
+        """The bytes from one element to the next along each axis."""
+        return self._layout[2]
+
+    @property
+    def flags(self: Array) -> Flags:
+        """Whether the elements are contiguous in C or Fortran order, and can be written."""
+        return Flags(_is_contiguous(self), _is_contiguous(self.T), self._is_writeable)
+
+    def reshape(
+        self: Array, *shape: Shape, order: Literal["C", "F"] = "C", copy: bool | None = None
+    ) -> Array:
+        """The elements in another shape, in which one extent may be -1. A view where possible."""
+        if not shape:
+            raise TypeError("reshape needs a shape")
+        return _views.reshape(self, _gathered(shape), order, copy=copy)
+
+    def transpose(self: Array, *axes: Shape | None) -> Array:
+        """A view with the axes in the given order, or reversed."""
+        return _views.transpose(self, _gathered(axes) if axes else None)
+
+    def flatten(self: Array, order: Literal["C", "F"] = "C") -> Array:
+        """The elements as a new vector."""
+        return array(self.ravel(order))
+
+    def view(self: Array, dtype: DTypeLike | None = None) -> Array:
+        """Another array of the same bytes. In another dtype they must fit in RAM."""
+        if dtype is None or self.dtype == dtype:
+            return self if self._is_scalar else self[...]
+        reinterpreted = asarray(to_numpy(self).view(dtype), copy=False)
+        return reinterpreted[()] if self._is_scalar else reinterpreted
+
+
+def _gathered(arguments: tuple[Any, ...]) -> Any:
+    """A sequence that was given either as one argument or as several."""
+    return arguments[0] if len(arguments) == 1 else arguments
+
+
+def _is_contiguous(x: Array) -> bool:
+    step = x.itemsize
+    for extent, stride in zip(reversed(x.shape), reversed(x.strides), strict=True):
+        if extent != 1 and stride != step:
+            return x.size == 0
+        step *= extent
+    return True

@@ -1,0 +1,70 @@
+"""Arrays as text. NumPy does the formatting, given only the elements that it would show."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._exchange import to_numpy
+from ._native import Array, create
+
+# Showing a pending array of more bytes than this describes it, and computes nothing.
+HUGE_BYTES = 2**30
+_IMPLIED_DTYPES = (np.bool_, np.int64, np.float64, np.complex128)
+
+
+def to_str(x: Array) -> str:
+    """What NumPy's `str` gives for the same values."""
+    if is_huge_and_pending(x):
+        return _description(x)
+    if not _is_abridged(x):
+        return str(host_value(x))
+    return np.array2string(_corners(x), threshold=0)
+
+
+def to_repr(x: Array) -> str:
+    """What NumPy's `repr` gives for the same values."""
+    if is_huge_and_pending(x):
+        return _description(x)
+    if not _is_abridged(x):
+        return repr(host_value(x))
+    values = np.array2string(_corners(x), threshold=0, separator=", ", prefix="array(", suffix=")")
+    notes = f"shape={x.shape}" + ("" if x.dtype in _IMPLIED_DTYPES else f", dtype={x.dtype}")
+    one_line = f"array({values}, {notes})"
+    if len(one_line.splitlines()[-1]) <= np.get_printoptions()["linewidth"]:
+        return one_line
+    return f"array({values},\n      {notes})"
+
+
+def host_value(x: Array) -> Any:
+    """What `x` stands for in NumPy: a scalar, or an array that shares nothing with it."""
+    return x.dtype.type(x._item()) if x._is_scalar else to_numpy(x, copy=True)
+
+
+def is_huge_and_pending(x: Array) -> bool:
+    """Whether `x` is too large to compute just because someone looks at it."""
+    return x._is_pending and x.nbytes > HUGE_BYTES
+
+
+def _description(x: Array) -> str:
+    size, unit = float(x.nbytes), "bytes"
+    for larger in ("KiB", "MiB", "GiB", "TiB", "PiB", "EiB"):
+        if size >= 1024:
+            size, unit = size / 1024, larger
+    return f"<outsize.Array shape={x.shape} dtype={x.dtype}, {size:.1f} {unit}, not computed yet>"
+
+
+def _is_abridged(x: Array) -> bool:
+    return x.ndim > 0 and x.size > max(0, np.get_printoptions()["threshold"])
+
+
+def _corners(x: Array) -> NDArray[Any]:
+    """`x` with each long axis cut to its edges, and one element between for NumPy to leave out."""
+    edge = np.get_printoptions()["edgeitems"]
+    for axis, length in enumerate(x.shape):
+        if length > 2 * edge + 1:
+            before = (slice(None),) * axis
+            x = create("concat", [x[*before, :edge], x[*before, -edge - 1 :]], axis)
+    return to_numpy(x, copy=True)
