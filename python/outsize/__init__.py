@@ -6,7 +6,6 @@ This is also a namespace of the Python Array API standard.
 """
 
 # Each module's `__all__` lists what it adds here.
-# ruff: noqa: F403
 
 import importlib as _importlib
 import typing as _typing
@@ -47,13 +46,13 @@ from ._views import *
 
 __array_api_version__ = "2025.12"
 
-ndarray: _typing.TypeAlias = Array
+ndarray = Array
 
 _methods.install()
 
 # Hidden from type checkers, which would take any misspelt name for one that exists.
 if not _typing.TYPE_CHECKING:
-    __all__ = sorted(name for name in globals() if not name.startswith("_"))
+    __all__ = [name for name in globals() if not name.startswith("_")]
 
     def __getattr__(name: str) -> object:
         if name == "testing":  # Not imported before it is wanted, since that is slow.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from typing import Literal, SupportsIndex, TypeAlias, overload
 
-from ._arguments import call_one, described
+from ._arguments import call_one, described, require
 from ._dtypes import in_common_dtype, result_type
 from ._exchange import array, asarray
 from ._native import Array, create, view
@@ -206,7 +206,7 @@ def _between(start: ArrayLike, stop: ArrayLike, num: int, endpoint: bool) -> Arr
 
 def copy(a: ArrayLike, order: Order = "K", subok: bool = False) -> Array:
     """An array of the same values that later writes to `a` do not change."""
-    return array(a, order=order)
+    return _in_order(array(a), order)
 
 
 def asanyarray(
@@ -223,13 +223,15 @@ def asanyarray(
 
 def ascontiguousarray(a: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     """An array of at least one axis in row-major order, copied only if need be."""
-    return array(a, dtype, copy=None, order="C", ndmin=1)
+    x = array(a, dtype, copy=None, ndmin=1)
+    return x if x.flags.c_contiguous else array(x)
 
 
 def asfortranarray(a: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     """An array of at least one axis in column-major order, copied only if need be."""
-    return array(a, dtype, copy=None, order="F", ndmin=1)
+    return ascontiguousarray(asarray(a, dtype).T).T
 
 
 def _in_order(x: Array, order: Order) -> Array:
-    return x if order in ("C", "K") else asarray(x, order=order)
+    require("order", order, "C", "F", "A", "K")
+    return asfortranarray(x) if order == "F" and x.ndim > 1 else x

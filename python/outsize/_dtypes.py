@@ -25,7 +25,7 @@ def astype(
     x: ArrayLike, dtype: DTypeLike, /, *, copy: bool = True, device: str | None = None
 ) -> Array:
     """The values in another dtype. With `copy=False`, `x` itself if nothing has to change."""
-    x = asarray(x)
+    x = x if isinstance(x, Array) else asarray(x)
     if not copy and x.dtype == np.dtype(dtype) and device in (None, x.device):
         return x
     converted: Array = (call if x._is_scalar else create)(

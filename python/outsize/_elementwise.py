@@ -16,7 +16,7 @@ __all__ = [
     "bitwise_xor", "ceil", "clip", "conj", "conjugate", "copysign", "cos", "cosh", "divide",
     "equal", "exp", "expm1", "floor", "floor_divide", "fmod", "greater", "greater_equal", "hypot",
     "imag", "invert", "isfinite", "isinf", "isnan", "left_shift", "less", "less_equal", "log",
-    "log10", "log1p", "log2", "logaddexp", "logical_and", "logical_not", "logical_or",
+    "log1p", "log2", "log10", "logaddexp", "logical_and", "logical_not", "logical_or",
     "logical_xor", "maximum", "minimum", "mod", "multiply", "nan_to_num", "negative", "nextafter",
     "not_equal", "positive", "pow", "power", "real", "reciprocal", "remainder", "right_shift",
     "round", "sign", "signbit", "sin", "sinh", "sqrt", "square", "subtract", "tan", "tanh",

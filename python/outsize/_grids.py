@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from ._arguments import call_many, call_one, require
+from ._arguments import call_many, call_one
 from ._dtypes import in_common_dtype
 from ._exchange import asarray
-from ._native import Array, create, view
-from ._types import ArrayLike, DTypeLike, Shape
+from ._native import Array, create
+from ._types import ArrayLike, DTypeLike
 from ._views import broadcast_arrays
 
-__all__ = [
-    "c_", "fromfunction", "indices", "ix_", "meshgrid", "mgrid", "ogrid", "r_", "ravel_multi_index",
-    "unravel_index",
-]  # fmt: skip
+__all__ = ["c_", "fromfunction", "indices", "ix_", "meshgrid", "mgrid", "ogrid", "r_"]
 
-Mode: TypeAlias = Literal["raise", "wrap", "clip"]
 _Result = TypeVar("_Result")
 
 
@@ -97,60 +92,9 @@ class _Joiner:
     @staticmethod
     def _item(item: ArrayLike | slice) -> ArrayLike:
         if isinstance(item, str):
-            raise ValueError(f"directives such as {item!r} are not supported; use concatenate")
+            raise TypeError(f"directives such as {item!r} are not supported; use concatenate")
         return asarray(np.r_[_numeric(item)]) if isinstance(item, slice) else item
 
 
 r_ = _Joiner("Joins numbers, slices and arrays along the first axis.", ndim=1, axis=0)
 c_ = _Joiner("Joins arrays along the last axis, vectors being columns.", ndim=2, axis=-1)
-
-
-def bounded(positions: ArrayLike, extent: int, mode: Mode) -> Array:
-    """Positions from 0 to `extent - 1`, with those outside refused, wrapped or clipped."""
-    require("mode", mode, "raise", "wrap", "clip")
-    positions = asarray(positions)
-    if positions.size and positions.dtype.kind not in "biu":
-        raise TypeError(f"indices must be integers, not {positions.dtype}")
-    positions = asarray(positions, np.int64)
-    if mode == "wrap":
-        return positions % extent
-    if mode == "clip":
-        return call_one("clip", positions, 0, extent - 1)
-    outside = (positions < 0) | (positions >= extent)
-    if call_one("any", outside):
-        raise ValueError(f"index {positions[outside][0]} is not from 0 to {extent - 1}")
-    return positions
-
-
-def _extents(shape: Shape) -> tuple[int, ...]:
-    return view("broadcast_to", False, shape).shape
-
-
-def unravel_index(
-    indices: ArrayLike, shape: Shape, order: Literal["C", "F"] = "C"
-) -> tuple[Array, ...]:
-    """The position along each axis of elements that are numbered through the whole shape."""
-    require("order", order, "C", "F")
-    extents, fastest_first = _extents(shape), slice(None, None, -1 if order == "C" else 1)
-    rest, positions = bounded(indices, math.prod(extents), "raise"), []
-    for extent in extents[fastest_first]:
-        positions.append(rest % extent)
-        rest = rest // extent
-    return tuple(positions[fastest_first])
-
-
-def ravel_multi_index(
-    multi_index: Array | Sequence[ArrayLike],
-    dims: Shape,
-    mode: Mode | Sequence[Mode] = "raise",
-    order: Literal["C", "F"] = "C",
-) -> Array:
-    """The number through the whole shape of elements that are given by a position on each axis."""
-    require("order", order, "C", "F")
-    extents = _extents(dims)
-    modes = [mode] * len(extents) if isinstance(mode, str) else mode
-    axes: list[Any] = list(zip(multi_index, extents, modes, strict=True))
-    flat = asarray(0)
-    for positions, extent, own_mode in axes if order == "C" else reversed(axes):
-        flat = flat * extent + bounded(positions, extent, own_mode)
-    return flat

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
-from typing import Any, SupportsIndex, overload
+from typing import Any, Literal, SupportsIndex, TypeAlias, overload
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from . import _grids
-from ._arguments import Casting, call_many, call_one, deliver, store
+from ._arguments import Casting, call_many, call_one, deliver, require, store
 from ._dtypes import in_common_dtype
 from ._exchange import asarray
-from ._grids import Mode, bounded, unravel_index
 from ._joining import resize, stack
 from ._native import Array, create
 from ._types import ArrayLike, DTypeLike
@@ -25,6 +25,26 @@ __all__ = [
 ]  # fmt: skip
 
 
+Mode: TypeAlias = Literal["raise", "wrap", "clip"]
+
+
+def _bounded(positions: ArrayLike, extent: int, mode: Mode) -> Array:
+    """Positions from 0 to `extent - 1`, with those outside refused, wrapped or clipped."""
+    require("mode", mode, "raise", "wrap", "clip")
+    positions = asarray(positions)
+    if positions.size and positions.dtype.kind not in "biu":
+        raise TypeError(f"indices must be integers, not {positions.dtype}")
+    positions = asarray(positions, np.int64)
+    if mode == "wrap":
+        return positions % extent
+    if mode == "clip":
+        return call_one("clip", positions, 0, extent - 1)
+    outside = (positions < 0) | (positions >= extent)
+    if call_one("any", outside):
+        raise ValueError(f"index {positions[outside][0]} is not from 0 to {extent - 1}")
+    return positions
+
+
 def take(
     a: ArrayLike,
     indices: ArrayLike,
@@ -34,7 +54,7 @@ def take(
 ) -> Array:
     """The elements at these positions along an axis, or in the flattened array."""
     if mode != "raise":
-        indices = bounded(indices, size(a, axis), mode)
+        indices = _bounded(indices, size(a, axis), mode)
     return call_one("take", a, indices, axis, out=out)
 
 
@@ -107,7 +127,9 @@ def choose(
     mode: Mode = "raise",
 ) -> Array:
     """For each element, the value of the choice that `a` numbers there."""
-    numbers, *options = broadcast_arrays(bounded(a, len(choices), mode), *in_common_dtype(*choices))
+    numbers, *options = broadcast_arrays(
+        _bounded(a, len(choices), mode), *in_common_dtype(*choices)
+    )
     return deliver(take_along_axis(stack(options), numbers[None], 0)[0], out, "unsafe")
 
 
@@ -161,9 +183,10 @@ def cycled(values: ArrayLike, shape: tuple[int, ...], dtype: DTypeLike) -> Array
 
 def put(a: Array, ind: ArrayLike, v: ArrayLike, mode: Mode = "raise") -> None:
     """Writes values, repeated as needed, at positions in the flattened array."""
-    positions = take(create("arange", a.size), ind, mode=mode)
+    places = take(create("arange", a.size), ind, mode=mode)
     a = a if a.ndim else a[None]
-    a[unravel_index(positions, a.shape)] = cycled(v, positions.shape, a.dtype)
+    key = tuple(places // math.prod(a.shape[i + 1 :]) % n for i, n in enumerate(a.shape))
+    a[key] = cycled(v, places.shape, a.dtype)
 
 
 def putmask(a: Array, /, mask: ArrayLike, values: ArrayLike) -> None:

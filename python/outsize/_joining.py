@@ -23,7 +23,7 @@ __all__ = [
 ]  # fmt: skip
 
 Arrays: TypeAlias = Array | Sequence[ArrayLike]
-Sections: TypeAlias = SupportsIndex | ArrayLike
+Sections: TypeAlias = "SupportsIndex | ArrayLike"
 
 
 def _each(arrays: Arrays) -> Iterable[Any]:

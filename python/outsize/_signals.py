@@ -28,7 +28,7 @@ def diff(
 def gradient(
     f: ArrayLike, *varargs: ArrayLike, axis: Axes | None = None, edge_order: Literal[1, 2] = 1
 ) -> Any:
-    """The slope by central differences, given a spacing or coordinates. A tuple for several axes."""
+    """The slope by central differences, over spacings or coordinates; a tuple for several axes."""
     spacings = (x if isinstance(x, int | float) else asarray(x) for x in varargs)
     return call("gradient", f, *spacings, axis=axis, edge_order=edge_order)
 

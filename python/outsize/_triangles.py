@@ -6,7 +6,6 @@ from typing import SupportsIndex
 
 from ._arguments import call_many, call_one
 from ._exchange import asarray
-from ._indexing import cycled
 from ._native import Array, create, view
 from ._types import ArrayLike, DTypeLike
 from ._views import ravel, shape
@@ -100,10 +99,6 @@ def diag_indices_from(arr: ArrayLike) -> tuple[Array, ...]:
 def fill_diagonal(a: Array, val: ArrayLike, wrap: bool = False) -> None:
     """Writes the main diagonal. With `wrap`, a tall matrix's starts again after a blank row."""
     if a.ndim != 2:
-        where = diag_indices_from(a)
-    else:
-        period = a.shape[1] + 1
-        rows = create("arange", a.shape[0] if wrap else min(a.shape))
-        rows = rows[rows % period < a.shape[1]] if wrap else rows
-        where = (rows, rows % period)
-    a[where] = cycled(val, where[0].shape, a.dtype)
+        diag_indices_from(a)  # Raises unless the extents are equal.
+    step = sum(a.shape[1] ** power for power in range(a.ndim))
+    a.flat[: None if wrap else a.shape[1] ** a.ndim : step] = val

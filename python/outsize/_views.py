@@ -130,7 +130,7 @@ def rot90(m: ArrayLike, k: int = 1, axes: tuple[int, int] = (0, 1)) -> Array:
     """A view turned by `k` quarter turns, from the first of the axes towards the second."""
     m = asarray(m)
     first, second = normalize_axis_tuple(axes, m.ndim, "axes")
-    flipped = flip(m, [(), second, (first, second), first][k % 4])
+    flipped = flip(m, [[], [second], [first, second], [first]][k % 4])
     return swapaxes(flipped, first, second) if k % 2 else flipped
 
 
