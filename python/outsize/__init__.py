@@ -27,6 +27,7 @@ from ._errors import KernelFault as KernelFault
 from ._exchange import array as array
 from ._exchange import asarray as asarray
 from ._exchange import from_dlpack as from_dlpack
+from ._files import *
 from ._grids import *
 from ._host import *
 from ._indexing import *
@@ -41,6 +42,7 @@ from ._reductions import *
 from ._signals import *
 from ._sorting import *
 from ._statistics import *
+from ._tools import *
 from ._triangles import *
 from ._views import *
 
@@ -55,8 +57,8 @@ if not _typing.TYPE_CHECKING:
     __all__ = [name for name in globals() if not name.startswith("_")]
 
     def __getattr__(name: str) -> object:
-        if name == "testing":  # Not imported before it is wanted, since that is slow.
-            return _importlib.import_module("numpy.testing")
+        if name in ("testing", "typing"):  # Not imported until wanted, since that takes time.
+            return _importlib.import_module(f"numpy.{name}")
         message = f"module 'outsize' has no attribute {name!r}"
         if not name.startswith("_") and name in _np.__all__:
             message += f"; use NumPy's, as in numpy.{name}(numpy.asarray(x))"

@@ -130,7 +130,7 @@ def clip(
 ) -> Array:
     """Moves values that lie outside the bounds onto them. `a_min` and `a_max` are synonyms."""
     if (min is not None and a_min is not None) or (max is not None and a_max is not None):
-        raise ValueError("a bound of clip is given under both of its names")
+        raise TypeError("a bound of clip is given under both of its names")
     return call_one(
         "clip", a, a_min if min is None else min, a_max if max is None else max, out=out
     )

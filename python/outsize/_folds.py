@@ -45,7 +45,7 @@ def reduce(
     identity = getattr(np, pairwise).identity
     if where is not True or x.size == 0:
         # With no identity the function picks one operand, so `initial` may take part many times.
-        filler = initial if identity is None else identity
+        filler = initial if identity is None else asarray(identity)
         if filler is not None:
             x = _filled(x, axis, where, call_one("astype", filler, x.dtype))
         elif where is not True:

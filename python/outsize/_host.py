@@ -14,7 +14,7 @@ from ._types import ArrayLike, DTypeLike
 
 __all__ = [
     "array2string", "frombuffer", "fromfile", "fromiter", "genfromtxt", "loadtxt", "ndenumerate",
-    "savetxt", "vectorize",
+    "savetxt", "savez", "savez_compressed", "vectorize",
 ]  # fmt: skip
 
 
@@ -55,6 +55,16 @@ def genfromtxt(fname: Any, *args: Any, **kwargs: Any) -> Array:
 def savetxt(fname: Any, X: ArrayLike, *args: Any, **kwargs: Any) -> None:
     """Writes a table of numbers with `numpy.savetxt`, whose parameters it takes."""
     np.savetxt(fname, _on_host(X), *args, **kwargs)
+
+
+def savez(file: Any, *args: ArrayLike, **kwds: Any) -> None:
+    """Writes arrays to one .npz file with `numpy.savez`, whose parameters it takes."""
+    _with_host_arrays(np.savez, file, *args, **kwds)
+
+
+def savez_compressed(file: Any, *args: ArrayLike, **kwds: Any) -> None:
+    """The same as `savez`, compressed."""
+    _with_host_arrays(np.savez_compressed, file, *args, **kwds)
 
 
 def array2string(a: ArrayLike, *args: Any, **kwargs: Any) -> str:

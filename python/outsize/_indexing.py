@@ -21,7 +21,7 @@ from ._views import broadcast_arrays, broadcast_to, moveaxis, ravel, reshape, si
 __all__ = [
     "apply_along_axis", "argwhere", "choose", "compress", "copyto", "extract", "flatnonzero",
     "nonzero", "piecewise", "place", "put", "put_along_axis", "putmask", "select", "take",
-    "take_along_axis", "where",
+    "take_along_axis", "trim_zeros", "where",
 ]  # fmt: skip
 
 
@@ -89,6 +89,16 @@ def argwhere(a: ArrayLike) -> Array:
     """The positions of the nonzero elements, as a row for each."""
     a = asarray(a)
     return create("argwhere", a) if a.ndim else create("argwhere", a[None])[:, :0]
+
+
+def trim_zeros(filt: ArrayLike, trim: Literal["fb", "bf", "f", "b"] = "fb") -> Array:
+    """A view of a vector without the zeros at its front, its back or both."""
+    require("trim", trim, "fb", "bf", "f", "b")
+    if (filt := asarray(filt)).ndim != 1:
+        raise ValueError(f"trim_zeros takes a vector, not an array of shape {filt.shape}")
+    if (kept := flatnonzero(filt)).size == 0:
+        return filt[:0]
+    return filt[int(kept[0]) if "f" in trim else 0 : int(kept[-1]) + 1 if "b" in trim else None]
 
 
 @overload

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _native
+from . import _native, _tools
 
 _STANDARD_DTYPES = (
     *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
@@ -27,9 +27,7 @@ class __array_namespace_info__:
 
     def devices(self) -> tuple[str, ...]:
         """The devices that can be named here, after "auto", which chooses among them."""
-        from ._tools import devices
-
-        return ("auto", *(device.id for device in devices() if device.problem is None))
+        return ("auto", *(device.id for device in _tools.devices() if device.problem is None))
 
     def default_dtypes(self, *, device: str | None = None) -> dict[str, np.dtype[Any]]:
         """The dtypes that are used when none is given. They are the same on every device."""

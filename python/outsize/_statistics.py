@@ -14,7 +14,7 @@ from ._views import broadcast_arrays
 
 __all__ = [
     "allclose", "array_equal", "array_equiv", "average", "bincount", "corrcoef", "cov", "histogram",
-    "histogram2d", "isclose",
+    "histogram2d", "histogram_bin_edges", "isclose",
 ]  # fmt: skip
 
 
@@ -43,6 +43,16 @@ def histogram(
         rule: Any = bins
         bins = np.histogram_bin_edges(np.asarray(a), rule, range).size - 1
     return call_many("histogram", a, bins, range, density, weights)
+
+
+def histogram_bin_edges(
+    a: ArrayLike,
+    bins: ArrayLike | str = 10,
+    range: tuple[float, float] | None = None,
+    weights: ArrayLike | None = None,
+) -> Array:
+    """The edges that `histogram` gives."""
+    return histogram(a, bins, range, weights=weights)[1]
 
 
 def histogram2d(
