@@ -12,6 +12,7 @@ mod engine;
 mod exchange;
 mod indexing;
 mod settings;
+mod tools;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -40,6 +41,8 @@ mod _native {
     use super::main;
     #[pymodule_export]
     use super::settings::{Settings, configure, default_device, device_name, restore};
+    #[pymodule_export]
+    use super::tools::{devices, explain, load, save, stats};
     use super::*;
 
     #[pymodule_init]
