@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from ._exchange import to_numpy
 from ._native import Array, create
+from ._tools import explain
 
 # Showing a pending array of more bytes than this describes it, and computes nothing.
 HUGE_BYTES = 2**30
+# So does `repr`, which debuggers call unasked, if an abridged array would take longer than this.
+_PATIENCE_SECONDS = 5
 _IMPLIED_DTYPES = (np.bool_, np.int64, np.float64, np.complex128)
 
 
@@ -30,6 +33,9 @@ def to_repr(x: Array) -> str:
         return _description(x)
     if not _is_abridged(x):
         return repr(host_value(x))
+    # The estimate is for all of it, since a costly array that is read in several places is stored.
+    if x._is_pending and explain(x).seconds > _PATIENCE_SECONDS:
+        return _description(x)
     values = np.array2string(_corners(x), threshold=0, separator=", ", prefix="array(", suffix=")")
     notes = f"shape={x.shape}" + ("" if x.dtype in _IMPLIED_DTYPES else f", dtype={x.dtype}")
     one_line = f"array({values}, {notes})"

@@ -267,4 +267,7 @@ def _as_read(a: ArrayLike, hermitian: bool) -> ArrayLike:
     if not hermitian:
         return a
     a = asarray(a)
-    return a if a.ndim < 2 else create("tril", a) + create("triu", a.mT.conj(), 1)
+    if a.ndim < 2:
+        return a
+    below = create("tril", a, -1)
+    return below + below.mT.conj() + create("tril", create("triu", a.real))

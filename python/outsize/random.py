@@ -23,7 +23,7 @@ __all__ = [
     "standard_exponential", "standard_normal", "uniform",
 ]  # fmt: skip
 
-_Seed: TypeAlias = int | Sequence[int] | SeedSequence | None
+_Seed: TypeAlias = int | Sequence[int] | SeedSequence | np.random.Generator | None
 # An array, or one number where no size is given.
 _Drawn: TypeAlias = Any
 _Shuffled: TypeAlias = "Array | np.ndarray[Any, Any] | MutableSequence[Any]"
@@ -39,6 +39,8 @@ class Generator:
     def __init__(self, seed: _Seed = None, /) -> None:
         if isinstance(seed, Array):
             seed = seed.tolist()
+        elif isinstance(seed, np.random.Generator):
+            seed = int.from_bytes(seed.bytes(16))
         self._seeds = seed if isinstance(seed, SeedSequence) else SeedSequence(seed)
         self._stream = Stream(_key(self._seeds))
 
@@ -99,7 +101,9 @@ class Generator:
         endpoint: bool = False,
     ) -> _Drawn:
         """Integers from `low` up to `high`, which `endpoint` includes. One bound counts from 0."""
-        drawn = self._draw("integers", low, high, size=size, dtype=dtype, endpoint=endpoint)
+        # Bounds such as 1e6 are a habit that NumPy allows.
+        bounds = (int(bound) if isinstance(bound, float) else bound for bound in (low, high))
+        drawn = self._draw("integers", *bounds, size=size, dtype=dtype, endpoint=endpoint)
         return _unboxed(drawn) if dtype is int or dtype is bool else drawn
 
     def choice(
@@ -164,7 +168,10 @@ class Generator:
 
 
 def default_rng(seed: _Seed | Generator = None) -> Generator:
-    """A generator seeded by integers from 0 up, or by the system. A generator is its own."""
+    """A generator seeded by integers from 0 up, by one of NumPy's, or else by the system.
+
+    Given a `Generator`, it returns that one.
+    """
     return seed if isinstance(seed, Generator) else Generator(seed)
 
 

@@ -24,5 +24,5 @@ def install() -> None:
     """Copies the members onto `Array`, since a native class can have no Python base."""
     for mixin in Methods.__bases__:
         for name, member in vars(mixin).items():
-            if isinstance(member, FunctionType | property):
+            if isinstance(member, FunctionType | property | classmethod):
                 setattr(_native.Array, name, member)

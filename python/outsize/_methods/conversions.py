@@ -10,7 +10,7 @@ import operator
 import os
 import sys
 from collections.abc import Callable
-from types import ModuleType
+from types import GenericAlias, ModuleType
 from typing import IO, Any, Literal, SupportsIndex
 
 from numpy.typing import NDArray
@@ -29,6 +29,11 @@ class Conversions:
     __dlpack__ = _exchange.to_dlpack
     __dlpack_device__ = _exchange.dlpack_device
     to_device = _exchange.to_device
+
+    @classmethod
+    def __class_getitem__(cls, parameters: Any, /) -> GenericAlias:
+        """Lets annotations that were written for `numpy.ndarray` be evaluated."""
+        return GenericAlias(cls, parameters)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         """The module `outsize`, which has what any version of the standard asks for."""

@@ -45,6 +45,12 @@ class Flat:
         else:
             put(self.base, places, values)
 
+    def __eq__(self, other: object, /) -> Array:  # type: ignore[override]
+        return self.copy() == other
+
+    def __ne__(self, other: object, /) -> Array:  # type: ignore[override]
+        return self.copy() != other
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return to_numpy(self.copy(), dtype, copy)
 

@@ -117,11 +117,16 @@ class Layout:
         return array(self.ravel(order))
 
     def view(self: Array, dtype: DTypeLike | None = None) -> Array:
-        """Another array of the same bytes. In another dtype they must fit in RAM."""
+        """Another array of the same bytes.
+
+        In another dtype they must fit in RAM, and an array on a GPU gives a read-only copy.
+        """
         if dtype is None or self.dtype == dtype:
             return self if self._is_scalar else self[...]
-        reinterpreted = asarray(to_numpy(self).view(dtype), copy=False)
-        return reinterpreted[()] if self._is_scalar else reinterpreted
+        if self.device in ("auto", "cpu") and not self._is_scalar:
+            return asarray(to_numpy(self, copy=False).view(dtype), device=self.device, copy=False)
+        copy = asarray(to_numpy(self, copy=True).view(dtype), device=self.device)
+        return copy[()] if self._is_scalar else _views.broadcast_to(copy, copy.shape)
 
 
 def _gathered(arguments: tuple[Any, ...]) -> Any:
