@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import sys
 from typing import Literal, SupportsIndex, TypeAlias, overload
 
 from ._arguments import call_one, described, require
@@ -119,6 +120,7 @@ def eye(
     device: str | None = None,
 ) -> Array:
     """An `N` by `M` matrix with ones on diagonal `k` and zeros elsewhere."""
+    k = max(-sys.maxsize, min(operator.index(k), sys.maxsize))  # No matrix reaches further.
     return _in_order(create("eye", N, M, k, dtype, device=device), order)
 
 

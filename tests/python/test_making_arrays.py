@@ -16,6 +16,7 @@ from expressions import assert_agrees, assert_refused_alike, assert_same, table
     zeros_like(m, shape=(2,)) | empty_like(u).dtype | zeros_like(m.sum()) | full_like(m, nan)
     eye(3) | eye(2, 4, 1, int) | eye(N=3, k=-1) | identity(2, bool) | tri(3) | tri(2, 4, 1, int)
     arange(5) | arange(2, 9, 3) | arange(0, 1, 0.25) | arange(stop=3) | arange(5, 0, -1, float32)
+    eye(2, k=2**63) | eye(3, 2, -(2**70)) | eye(0, k=2**64)
     arange(k.max()) | arange(start=1, stop=3, step=None) | arange(v.min(), v.max(), 0.5)
     linspace(0, 1) | linspace(0, 1, 4, endpoint=False) | linspace(0, 10, 4, dtype=int)
     linspace(0, 1, 5, retstep=True) | linspace(0, 1j, 3) | linspace(f.min(), f.max(), 5)
