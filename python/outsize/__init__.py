@@ -33,6 +33,7 @@ from ._host import *
 from ._indexing import *
 from ._inspection import __array_namespace_info__ as __array_namespace_info__
 from ._joining import *
+from ._kernel import *
 from ._nan_reductions import *
 from ._native import Array as Array
 from ._native import __version__ as __version__

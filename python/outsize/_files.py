@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import os
-from pathlib import Path
+import stat
+from collections.abc import Iterator
 from typing import IO, Literal, TypeAlias
 
 import numpy as np
@@ -41,10 +43,8 @@ def load(
     if not isinstance(path, str | bytes | os.PathLike):
         return asarray(np.lib.format.read_array(path))
     path = os.fsdecode(path)
-    try:
+    with diagnosing(path, os.R_OK):
         return _native.load(path)
-    except OSError as failure:
-        raise _diagnosis(path, path, os.R_OK) or failure from None
 
 
 def save(path: File, x: ArrayLike, allow_pickle: bool = True) -> None:
@@ -60,21 +60,30 @@ def save(path: File, x: ArrayLike, allow_pickle: bool = True) -> None:
     path = os.fsdecode(path)
     if not path.lower().endswith(_FORMATS):
         path += ".npy"
-    try:
+    with diagnosing(path, os.W_OK):
         _native.save(path, x)
-    except OSError as failure:
-        needed = path if os.path.exists(path) else Path(path).parent
-        raise _diagnosis(path, needed, os.W_OK) or failure from None
 
 
-def _diagnosis(path: str, needed: str | Path, access: int) -> OSError | None:
-    """What `open` would raise, if anything. It cannot be asked, since it waits on a pipe."""
+@contextlib.contextmanager
+def diagnosing(path: str, access: int) -> Iterator[None]:
+    """Turns the engine's plain OSError into the one that `open` would raise, if it would."""
     try:
-        os.stat(needed)
+        yield
+    except OSError:
+        if code := _obstacle(path, access):
+            raise OSError(code, os.strerror(code), path) from None
+        raise
+
+
+def _obstacle(path: str, access: int) -> int | None:
+    """An errno. `open` itself cannot be asked, since it would wait on a pipe or empty a file."""
+    try:
+        is_folder = stat.S_ISDIR(os.stat(path).st_mode)
     except OSError as failure:
-        return OSError(failure.errno, failure.strerror, path)
-    if os.path.isdir(path):
-        return OSError(errno.EISDIR, os.strerror(errno.EISDIR), path)
-    if not os.access(needed, access):
-        return OSError(errno.EACCES, os.strerror(errno.EACCES), path)
-    return None
+        folder = os.path.dirname(path) or os.curdir
+        if access == os.W_OK and failure.errno == errno.ENOENT and os.path.isdir(folder):
+            return None if os.access(folder, access) else errno.EACCES
+        return failure.errno
+    if is_folder:
+        return errno.EISDIR
+    return None if os.access(path, access) else errno.EACCES

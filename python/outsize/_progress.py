@@ -21,8 +21,8 @@ class _Terminal:
     def draw(self, text: str) -> None:
         # A line that wrapped could not be drawn over.
         columns = os.get_terminal_size(self._stream.fileno()).columns or 80
-        self._write(text.ljust(self._width)[: columns - 1])
-        self._width = min(len(text), columns - 1)
+        self._width = min(max(self._width, len(text)), columns - 1)
+        self._write(text.ljust(self._width)[: self._width])
 
     def remove(self) -> None:
         self._write(" " * self._width)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar, overload
+from typing import Any, NamedTuple, TypeVar, overload
 
 from . import _native
 from ._native import Array
 
-__all__ = ["devices", "eval", "explain", "stats"]
+__all__ = ["devices", "eval", "explain", "stats", "timeit"]
 
 _T = TypeVar("_T")
 
@@ -90,6 +90,50 @@ class Explanation(Report):
         return sum(stage.seconds for stage in self.stages)
 
 
+class Breakdown(NamedTuple):
+    """The seconds of one call. What the parts leave of the total is the host's own work."""
+
+    total: float
+    compile: float
+    transfer: float
+    compute: float
+
+
+@dataclass(frozen=True, repr=False)
+class Timing(Report):
+    """The time of a function, and what it went to.
+
+    median, spread: in seconds, of the warmed calls; the latter is the width of their middle half.
+    first: the very first call, which may compile and upload.
+    warmed: a call that waits after each step, and so may take longer than the median.
+    bytes, flops: what one call reads and writes, and its floating-point operations.
+    bound: what takes most of the time: "launch", "link", "memory" or "arithmetic".
+    share_of_peak: the rate over the device's measured peak for that, if it is known.
+    """
+
+    median: float
+    spread: float
+    runs: int
+    first: Breakdown
+    warmed: Breakdown
+    device: str
+    bytes: float
+    flops: float
+    bound: str
+    share_of_peak: float | None
+    _text: str
+
+    @property
+    def bytes_per_second(self) -> float:
+        """`bytes` over the median."""
+        return self.bytes / self.median
+
+    @property
+    def flops_per_second(self) -> float:
+        """`flops` over the median."""
+        return self.flops / self.median
+
+
 def _arrays_in(items: Iterable[object]) -> Iterator[Array]:
     for item in items:
         if isinstance(item, Array):
@@ -117,6 +161,18 @@ def explain(*arrays: object) -> Explanation:
     found = _native.explain(list(_arrays_in(arrays)))
     stages = [Stage(**stage) for stage in found["stages"]]
     return Explanation(stages, dict(found["peak_bytes"]), found["text"])
+
+
+def timeit(f: Callable[[], object]) -> Timing:
+    """Times calls of `f` for about 0.2 s, each until what it returns or writes is computed.
+
+    Write the operations inside `f`, since an array that is made outside is computed only once.
+    Each time includes a few microseconds of the timer's own. The bytes and operations of a `Kernel`
+    are not counted, nor those of small arrays that "auto" computes at once.
+    """
+    found = _native.timeit(lambda: list(_arrays_in([f()])))
+    first, warmed = Breakdown(*found.pop("first")), Breakdown(*found.pop("warmed"))
+    return Timing(first=first, warmed=warmed, **found)
 
 
 def devices() -> list[DeviceInfo]:

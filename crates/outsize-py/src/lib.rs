@@ -11,6 +11,8 @@ mod dtype;
 mod engine;
 mod exchange;
 mod indexing;
+mod kernel;
+mod record;
 mod settings;
 mod tools;
 
@@ -38,11 +40,13 @@ mod _native {
     #[pymodule_export]
     use super::indexing::add_at;
     #[pymodule_export]
+    use super::kernel::Kernel;
+    #[pymodule_export]
     use super::main;
     #[pymodule_export]
     use super::settings::{Settings, configure, default_device, device_name, restore};
     #[pymodule_export]
-    use super::tools::{devices, explain, load, save, stats};
+    use super::tools::{devices, explain, load, save, stats, timeit};
     use super::*;
 
     #[pymodule_init]

@@ -2,25 +2,14 @@
 
 use std::path::PathBuf;
 
-use outsize::front::Reading;
-use outsize::{Device, DeviceInfo, ExplainedStage};
+use outsize::front::{self, Reading};
+use outsize::{Breakdown, Device, DeviceInfo, Error, ErrorKind, ExplainedStage};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::array::Array;
-use crate::{engine, settings};
-
-pub type Record<'py> = PyResult<Bound<'py, PyDict>>;
-
-/// A dict of some fields of a struct, and then of other values.
-macro_rules! record {
-    ($py:expr, $of:expr => $($field:ident),+ $(; $($name:ident: $value:expr),+ $(,)?)?) => {{
-        let record = PyDict::new($py);
-        $(record.set_item(stringify!($field), &$of.$field)?;)+
-        $($(record.set_item(stringify!($name), $value)?;)+)?
-        Ok(record)
-    }};
-}
+use crate::record::{Record, record, records};
+use crate::{call, engine, settings};
 
 #[pyfunction]
 pub fn load(py: Python<'_>, path: PathBuf) -> PyResult<Array> {
@@ -56,7 +45,7 @@ pub fn devices(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyDict>>> {
             compute_capability: limits.and_then(|limits| limits.compute_capability),
         )
     };
-    engine::detach(py, || Ok(outsize::devices()))?.iter().map(describe).collect()
+    records(&engine::detach(py, || Ok(outsize::devices()))?, describe)
 }
 
 #[pyfunction]
@@ -66,19 +55,18 @@ pub fn explain(py: Python<'_>, arrays: Vec<Py<Array>>) -> Record<'_> {
         let wanted = arrays.iter().map(|x| x.get().handle.to_compute());
         outsize::explain(wanted.collect::<outsize::Result<Vec<_>>>()?.iter().flatten())
     })?;
-    let describe = |stage: &ExplainedStage| -> Record<'_> {
+    let describe = |stage: &ExplainedStage| {
         record!(py, stage => operations, reason, passes, tiles, bytes_moved, bytes_spilled;
             device: stage.device.to_string(),
             seconds: estimated_seconds(stage),
         )
     };
     let name = |&(device, bytes): &(Device, usize)| (device.to_string(), bytes);
-    let record = PyDict::new(py);
-    let stages = explanation.stages.iter().map(describe);
-    record.set_item("stages", stages.collect::<PyResult<Vec<_>>>()?)?;
-    record.set_item("peak_bytes", explanation.peak_bytes.iter().map(name).collect::<Vec<_>>())?;
-    record.set_item("text", explanation.to_string())?;
-    Ok(record)
+    record!(py, explanation => ;
+        stages: records(&explanation.stages, describe)?,
+        peak_bytes: explanation.peak_bytes.iter().map(name).collect::<Vec<_>>(),
+        text: explanation.to_string(),
+    )
 }
 
 /// For all its passes, on the device that it runs on.
@@ -87,4 +75,35 @@ fn estimated_seconds(stage: &ExplainedStage) -> f64 {
     own.map_or(0.0, |own| {
         own.setup.as_secs_f64() + (own.compute + own.transfer).as_secs_f64() * stage.passes as f64
     })
+}
+
+#[pyfunction]
+pub fn timeit(py: Python<'_>, f: Py<PyAny>) -> Record<'_> {
+    let call = |py: Python<'_>| {
+        let arrays: Vec<Py<Array>> = f.call0(py)?.extract(py)?;
+        let is_any_quick = arrays.iter().any(|x| x.get().handle.is_quick());
+        call::evaluate(py, arrays).map(|()| is_any_quick)
+    };
+    let mut raised = None;
+    let timing = engine::run(py, settings::device_for(py, [])?, || {
+        front::timeit(|| {
+            Python::attach(call).map_err(|exception| {
+                raised = Some(exception);
+                Error::new(ErrorKind::Cancelled, "the function raised an exception")
+            })
+        })
+    });
+    let timing = raised.map_or(timing, Err)?;
+    let seconds = |times: Breakdown| {
+        [times.total, times.compile, times.transfer, times.compute].map(|time| time.as_secs_f64())
+    };
+    record!(py, timing => runs, bytes, flops, share_of_peak;
+        median: timing.median.as_secs_f64(),
+        spread: timing.spread.as_secs_f64(),
+        first: seconds(timing.first),
+        warmed: seconds(timing.warmed),
+        device: timing.device.to_string(),
+        bound: timing.bound.to_string(),
+        _text: timing.to_string(),
+    )
 }

@@ -71,10 +71,7 @@ fn to_json(report: &Report) -> Value {
 
 fn finding(finding: &Finding) -> Value {
     let mut object = located(&finding.kind.to_string(), finding.place.as_ref());
-    let places = finding.related.iter().map(|(place, _)| place);
-    let is_in_its_file =
-        |place: &&Place| finding.place.as_ref().is_none_or(|own| own.file == place.file);
-    object["related_lines"] = places.filter(is_in_its_file).map(|place| place.line).collect();
+    object["related_lines"] = finding.related_lines().into();
     object["message"] = finding.explanation().into();
     object["help"] = finding.help.clone().into();
     object

@@ -12,6 +12,7 @@ mod handle;
 pub mod quick;
 mod reading;
 mod sharing;
+mod timing;
 mod views;
 
 use std::path::PathBuf;
@@ -23,6 +24,7 @@ use crate::{Config, ConfigGuard, Rng, config};
 pub use handle::Handle;
 pub use reading::Reading;
 pub use sharing::{Access, Loan, Tensor};
+pub use timing::timeit;
 pub use views::Part;
 
 /// The settings in force on this thread, with what they take from the environment.

@@ -115,6 +115,14 @@ impl Finding {
         self
     }
 
+    /// The numbers of the related lines that are in the same file as the one at fault.
+    pub fn related_lines(&self) -> Vec<u32> {
+        let places = self.related.iter().map(|(place, _)| place);
+        let is_in_its_file =
+            |place: &&Place| self.place.as_ref().is_none_or(|own| own.file == place.file);
+        places.filter(is_in_its_file).map(|place| place.line).collect()
+    }
+
     /// The message, the related lines, the notes and the fix, with no source.
     pub fn explanation(&self) -> String {
         let related =

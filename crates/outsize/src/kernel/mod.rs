@@ -29,6 +29,8 @@ use code::Code;
 pub use finding::{Advice, AdviceKind, Finding, FindingKind, Place};
 pub use launch::{Dim3, Launch, Launched, Plan};
 pub use report::Report;
+#[doc(hidden)]
+pub use signature::Role;
 use simulator::{Purpose, Simulated};
 pub use times::Times;
 
@@ -88,6 +90,18 @@ impl Kernel {
             None => Simulated::new(&self.code, Purpose::Launch)?.plan(launch)?,
         };
         finding::refuse(&refusals).map(|()| plan)
+    }
+
+    /// What each parameter is, from the compilation that a check or else a launch will use.
+    #[doc(hidden)]
+    pub fn roles(&self, is_for_check: bool) -> Result<Vec<Role>> {
+        if is_for_check {
+            return Ok(self.code.decoded(Purpose::Check)?.signature.roles());
+        }
+        Ok(match choose_gpu()?.and_then(|tier| tier.backend.cuda_target()) {
+            Some(target) => self.code.image(target)?.signature.roles(),
+            None => self.code.decoded(Purpose::Launch)?.signature.roles(),
+        })
     }
 
     /// Runs it, and waits. The arrays that are passed never change.

@@ -4,6 +4,7 @@ pub(crate) mod meter;
 mod peaks;
 mod report;
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use outsize_core::{Result, bail, counters};
@@ -16,7 +17,7 @@ use meter::{Floors, Reading, metered};
 pub use peaks::{Peaks, calibrate};
 pub use report::{Bound, Breakdown, Timing};
 
-const USUAL_TIME: Duration = Duration::from_millis(200);
+pub(crate) const USUAL_TIME: Duration = Duration::from_millis(200);
 const FEWEST_RUNS: usize = 5;
 /// The most calls that are split into their parts.
 const SPLIT_RUNS: usize = 7;
@@ -81,8 +82,14 @@ pub fn timeit<R: Timed>(job: impl FnMut() -> Result<R>) -> Result<Timing> {
 
 /// The same for about so long, and for at least five calls after the warm-up.
 pub fn timeit_for<R: Timed>(time: Duration, mut job: impl FnMut() -> Result<R>) -> Result<Timing> {
+    measure(time, || eval(job()?.arrays()).map(|()| false))
+}
+
+/// `job` computes its results, and says whether it did work that no meter sees.
+pub(crate) fn measure(time: Duration, mut job: impl FnMut() -> Result<bool>) -> Result<Timing> {
+    let works_unseen = Cell::new(false);
     let mut call = || {
-        eval(job()?.arrays())?;
+        works_unseen.set(job()?);
         // The job may have left work queued whose results it did not return.
         Tier::gpus().into_iter().try_for_each(Tier::wait_if_busy)
     };
@@ -91,7 +98,7 @@ pub fn timeit_for<R: Timed>(time: Duration, mut job: impl FnMut() -> Result<R>) 
     while begun.elapsed() < time / 4 {
         warmed = metered(&mut call)?;
     }
-    if warmed.passes == 0 && warmed.times.transfer.is_zero() {
+    if warmed.passes == 0 && warmed.times.transfer.is_zero() && !works_unseen.get() {
         bail!(
             Value,
             "there is nothing to time: make the arrays inside the closure, and return them"

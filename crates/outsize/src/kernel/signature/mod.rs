@@ -27,6 +27,17 @@ pub(super) struct Parameter {
     takes: Takes,
 }
 
+/// What a parameter is known to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Role {
+    Number,
+    PointerToConst,
+    Pointer,
+    /// A struct, or anything in PTX.
+    Unknown,
+}
+
 enum Takes {
     Pointer {
         to: Elements,
@@ -150,6 +161,16 @@ impl Signature {
             }
         }
         if findings.is_empty() { Ok(bound) } else { Err(findings) }
+    }
+
+    pub fn roles(&self) -> Vec<Role> {
+        let role = |parameter: &Parameter| match parameter.takes {
+            Takes::Number(_) => Role::Number,
+            Takes::Pointer { is_const: true, .. } => Role::PointerToConst,
+            Takes::Pointer { .. } => Role::Pointer,
+            Takes::Bytes { .. } => Role::Unknown,
+        };
+        self.parameters.iter().map(role).collect()
     }
 
     fn wrong_count(&self, given: usize) -> Finding {
