@@ -46,6 +46,9 @@ def test_functions_as_methods(snippet):
     a.imag = 7; a | z.imag[0] += 1; z | z.sum().imag | i.itemsize, i.nbytes, i.strides
     a.flags["C_CONTIGUOUS"], a.flags["F"], a.flags["W"], a.flags.contiguous
     xp.broadcast_to(v, (2, 5)).flags.writeable, a.diagonal().flags.writeable
+    a.flags.writeable = False; a[0] = 7; a | a.setflags(write=False); a.T.fill(7)
+    b = a[1]; a.flags["W"] = False; b += 1; a | a.setflags(False); a.setflags(True); a += 1; a
+    a.setflags(write=False); b = a.copy(); b += 1; a, b
     list(a.T.flat) | len(a.flat) | a.T.flat[5] | a.flat[-3:] | a.flat[[1, 1, 7]] | a.flat[12]
     f = a.flat; next(f), next(f), len(list(f)) | a.flat[:2][0] = 7; a | xp.asarray(a.T.flat)
     s.flat[::4] = 7; s | a.T.flat[1:8] = [1, 2]; a | a.flat = v; a | a.T.flat[3] = 7; a

@@ -4,34 +4,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from .. import _views
 from .._exchange import array, asarray, to_numpy
 from .._native import Array, view
 from .._types import ArrayLike, DTypeLike, Shape
+from .flags import Flags
 from .flat import Flat
-
-
-@dataclass(frozen=True)
-class Flags:
-    """What `x.flags` gives. Each is also an item, under its name in capitals or its initial."""
-
-    c_contiguous: bool
-    f_contiguous: bool
-    writeable: bool
-
-    @property
-    def contiguous(self) -> bool:
-        """The same as `c_contiguous`."""
-        return self.c_contiguous
-
-    def __getitem__(self, key: str, /) -> bool:
-        for name in ("c_contiguous", "f_contiguous", "writeable", "contiguous"):
-            if key in (name.upper(), name[0].upper()):
-                return bool(getattr(self, name))
-        raise KeyError(f"there is no flag {key!r}")
 
 
 class Layout:
@@ -98,7 +78,12 @@ class Layout:
     @property
     def flags(self: Array) -> Flags:
         """Whether the elements are contiguous in C or Fortran order, and can be written."""
-        return Flags(_is_contiguous(self), _is_contiguous(self.T), self._is_writeable)
+        return Flags(self)
+
+    def setflags(self: Array, write: bool | None = None) -> None:
+        """Forbids or allows writes through this array, and through views made of it later."""
+        if write is not None:
+            self.flags.writeable = write
 
     def reshape(
         self: Array, *shape: Shape, order: Literal["C", "F"] = "C", copy: bool | None = None
@@ -132,12 +117,3 @@ class Layout:
 def _gathered(arguments: tuple[Any, ...]) -> Any:
     """A sequence that was given either as one argument or as several."""
     return arguments[0] if len(arguments) == 1 else arguments
-
-
-def _is_contiguous(x: Array) -> bool:
-    step = x.itemsize
-    for extent, stride in zip(reversed(x.shape), reversed(x.strides), strict=True):
-        if extent != 1 and stride != step:
-            return x.size == 0
-        step *= extent
-    return True
