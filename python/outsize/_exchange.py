@@ -92,6 +92,13 @@ def argument(obj: object) -> object:
     return asarray(obj)
 
 
+def target(out: object) -> Array:
+    """An array through which to write to what `out=` names."""
+    if not hasattr(out, "__dlpack__") or isinstance(out, np.generic):
+        raise TypeError(f"out must be an array, not {type(out).__name__}")
+    return asarray(out, copy=False)
+
+
 def is_operand(obj: object) -> bool:
     """Whether an operator of ours takes this. Classes with more to them, such as masks, do not."""
     if isinstance(obj, np.ndarray):
@@ -183,7 +190,7 @@ def to_numpy(
 ) -> npt.NDArray[Any]:
     """The array's own memory if that is in RAM, and otherwise a copy."""
     converts = dtype is not None and np.dtype(dtype) != x.dtype
-    if copy is False and (converts or _export_device(x, computes=False) != "cpu"):
+    if copy is False and (converts or x.device not in ("auto", "cpu")):
         raise ValueError(f"{x.dtype} on {x.device} cannot become this NumPy array without a copy")
     copies = copy is not False and (bool(copy) or converts or not _can_share_ram(x))
     host = np.from_dlpack(_Offer(_native.lend(x, "cpu", copies, True)))
@@ -195,11 +202,11 @@ def _can_share_ram(x: Array) -> bool:
     return not x._is_scalar and x.device in ("auto", "cpu") and _native.is_lendable_in_ram(x)
 
 
-def _export_device(x: Array, *, computes: bool = True) -> str:
+def _export_device(x: Array) -> str:
     """Where DLPack finds the array. Under "auto" that is wherever it was computed."""
     if x.device.startswith("cuda"):
         return x.device
-    if x.device == "auto" and computes:
+    if x.device == "auto":
         _native.evaluate(x)
         home = _native.home(x)
         return home if home and home.startswith("cuda") else "cpu"

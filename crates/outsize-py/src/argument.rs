@@ -144,6 +144,6 @@ fn is_data(list: &Bound<'_, PyAny>) -> PyResult<bool> {
     })
 }
 
-fn exchange(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
+pub fn exchange(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
     py.import(intern!(py, "outsize._exchange"))
 }

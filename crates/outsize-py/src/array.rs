@@ -7,7 +7,7 @@ use outsize::front::{Handle, Reading};
 use outsize_cli::table::Function;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyList, PyTuple};
 use smallvec::smallvec;
 
 use crate::argument::Argument;
@@ -59,7 +59,13 @@ fn binary(
     is_reflected: bool,
 ) -> Computed {
     let (py, own) = (x.py(), Argument::Array(x.clone().unbind()));
+    let is_sequence = other.is_instance_of::<PyList>() || other.is_instance_of::<PyTuple>();
     let Some(other) = Argument::operand(other)? else { return Ok(py.NotImplemented()) };
+    // Python repeats a list that is multiplied by one of NumPy's integers.
+    let is_count = x.get().is_scalar && x.get().handle.dtype().is_integer();
+    if is_count && is_sequence && function.name() == "multiply" {
+        return Ok(py.NotImplemented());
+    }
     let operands = if is_reflected { [other, own] } else { [own, other] };
     Call::new(py, function, operands.into())?.run(py)
 }
@@ -174,6 +180,11 @@ methods! {
     #[getter]
     fn _is_writeable(&self) -> bool {
         self.handle.is_writable()
+    }
+
+    #[setter(_is_writeable)]
+    fn set_writeable(&self, py: Python<'_>, is_writable: bool) -> PyResult<()> {
+        self.handle.set_writable(is_writable).map_err(|why| engine::raise(py, why))
     }
 
     #[getter]

@@ -6,12 +6,12 @@ use outsize_cli::table::{Function, Given, Span, Value};
 use outsize_core::shape::Tuple;
 use parking_lot::Mutex;
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::{PyDict, PyString, PyTuple};
 use smallvec::SmallVec;
 
-use crate::argument::{Argument, with_generator};
+use crate::argument::{self, Argument, with_generator};
 use crate::array::Array;
 use crate::{dtype, engine, indexing, settings};
 
@@ -38,7 +38,8 @@ pub struct Call {
     positional: SmallVec<[Argument; 2]>,
     keywords: Vec<(String, Argument)>,
     stream: Option<Py<Stream>>,
-    out: Option<Py<Array>>,
+    /// What `out=` names, and an array of ours in the same memory.
+    out: Option<(Py<PyAny>, Py<Array>)>,
     device: Device,
     makes_scalars: bool,
 }
@@ -75,7 +76,12 @@ impl Call {
     ) -> PyResult<Self> {
         let function = Function::named(name)
             .ok_or_else(|| PyValueError::new_err(format!("there is no function {name}")))?;
-        let positional = args.iter().map(|argument| Argument::new(&argument));
+        let positional = args.iter().enumerate().map(|(position, argument)| {
+            match argument.is_instance_of::<PyString>() && function.takes_dtype_at(position) {
+                true => dtype::from_python(&argument).map(Argument::DType),
+                false => Argument::new(&argument),
+            }
+        });
         let (mut call, mut named) =
             (Self::new(args.py(), function, positional.collect::<PyResult<_>>()?)?, None);
         for (keyword, value) in kwargs.into_iter().flatten() {
@@ -111,9 +117,9 @@ impl Call {
                 self.to_python(py, &outcome, &mut handles.into_iter())?
             }
         };
-        let Some(out) = &self.out else { return Ok(result) };
+        let Some((given, out)) = &self.out else { return Ok(result) };
         write_out(py, self.function.name(), result.extract(py)?, out.get())?;
-        Ok(out.clone_ref(py).into_any())
+        Ok(given.clone_ref(py))
     }
 
     fn quickly(&self) -> Option<Handle> {
@@ -197,6 +203,7 @@ impl Call {
         let name = self.function.name();
         let view = match name {
             "real" => x.handle.part(Part::Real).or_else(|| x.handle.select(&[]).ok()),
+            "ravel" if !x.handle.is_contiguous() => None,
             "imag" => x.handle.part(Part::Imaginary),
             _ => engine::run(py, self.device, || {
                 let rearrange =
@@ -225,16 +232,14 @@ impl Outcome {
     }
 }
 
-/// What `out=` names, which may be one of NumPy's arrays.
-fn out_array(out: &Bound<'_, PyAny>) -> PyResult<Py<Array>> {
+fn out_array(out: &Bound<'_, PyAny>) -> PyResult<(Py<PyAny>, Py<Array>)> {
     let only = out.cast::<PyTuple>().ok().filter(|several| several.len() == 1);
     let out = only.map_or(Ok(out.clone()), |only| only.get_item(0))?;
-    out.extract().map_err(|_| {
-        let class = out.get_type();
-        PyTypeError::new_err(format!(
-            "out must be an outsize array, not {class}; asarray(a, copy=False) makes one of NumPy's"
-        ))
-    })
+    let own = match out.is_instance_of::<Array>() {
+        true => out.clone(),
+        false => argument::exchange(out.py())?.call_method1("target", (&out,))?,
+    };
+    Ok((out.unbind(), own.extract()?))
 }
 
 /// Writes a result over `out`, by NumPy's "same kind" rule.

@@ -118,10 +118,12 @@ struct Lent<M> {
     _loan: Loan,
 }
 
-/// The deleter of what we lend. It needs no GIL, as consumers may call it without.
+/// The deleter of what we lend. Consumers may call it without the GIL.
 unsafe extern "C" fn end_loan<M>(managed: *mut M) {
     // SAFETY: `wrap` boxed a `Lent`, which begins with this, and a deleter is called once.
     drop(unsafe { Box::from_raw(managed.cast::<Lent<M>>()) });
+    // If the memory was borrowed, this lets go of its owner now, and not at the next call.
+    Python::try_attach(|_| ());
 }
 
 /// The destructor of a capsule that owns its tensor for as long as it has the first name.

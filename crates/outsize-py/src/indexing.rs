@@ -7,7 +7,6 @@ use pyo3::exceptions::{PyIndexError, PyOverflowError, PyTypeError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyEllipsis, PyInt, PyList, PySlice, PyTuple};
-use smallvec::SmallVec;
 
 use crate::argument::Argument;
 use crate::array::Array;
@@ -129,28 +128,39 @@ fn is_direct(device: Device) -> bool {
     matches!(device, Device::Auto | Device::Cpu)
 }
 
-fn quick_element(x: &Handle, key: &Bound<'_, PyAny>) -> Option<Handle> {
-    let position =
-        |index: &Bound<'_, PyAny>| index.cast_exact::<PyInt>().ok()?.extract::<isize>().ok();
-    let Ok(several) = key.cast_exact::<PyTuple>() else {
-        return x.quick_element(&[position(key)?]);
-    };
-    let mut positions = SmallVec::<[isize; 8]>::new();
-    for index in several.iter_borrowed() {
-        positions.push(position(&index)?);
+/// Has `access` use a key that is only Python's integers.
+#[inline(always)]
+fn at_positions<T>(
+    key: &Bound<'_, PyAny>,
+    access: impl FnOnce(&[isize]) -> Option<T>,
+) -> Option<T> {
+    let position = |index: &Bound<'_, PyAny>| index.cast_exact::<PyInt>().ok()?.extract().ok();
+    let (mut positions, mut count) = ([0; 8], 1);
+    match key.cast_exact::<PyTuple>() {
+        Ok(several) => {
+            count = several.len();
+            for (slot, index) in positions.iter_mut().zip(several.iter_borrowed()) {
+                *slot = position(&index)?;
+            }
+        }
+        Err(_) => positions[0] = position(key)?,
     }
-    x.quick_element(&positions)
+    access(positions.get(..count)?)
 }
 
+#[inline(always)]
 pub fn get(x: &Array, key: &Bound<'_, PyAny>) -> PyResult<Array> {
     let py = key.py();
     let device = settings::device_for(py, [x.device])?;
     if is_direct(device)
-        && let Some(element) = quick_element(&x.handle, key)
+        && let Some(element) = at_positions(key, |positions| x.handle.quick_element(positions))
     {
         return Ok(Array::result(element, device));
     }
-    let key = Key::new(key)?;
+    select(py, x, &Key::new(key)?, device)
+}
+
+fn select(py: Python<'_>, x: &Array, key: &Key, device: Device) -> PyResult<Array> {
     if !key.arrays.is_empty() {
         let device = settings::device_for(py, key.devices().chain([x.device]))?;
         return computed(py, device, |reading| reading.read(&x.handle)?.slice(&key.read(reading)?));
@@ -180,7 +190,14 @@ fn computed(
 }
 
 pub fn set(x: &Array, key: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> PyResult<()> {
-    let (py, key, value) = (key.py(), Key::new(key)?, Argument::new(value)?);
+    let (py, value) = (key.py(), Argument::new(value)?);
+    if let Argument::Number(number) = value
+        && is_direct(settings::device_for(py, [x.device])?)
+        && at_positions(key, |positions| x.handle.quick_put(positions, number)).is_some()
+    {
+        return Ok(());
+    }
+    let key = Key::new(key)?;
     if !key.arrays.is_empty() {
         return update(py, &x.handle, x.device, &key, &value, false);
     }

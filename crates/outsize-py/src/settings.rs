@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use outsize::{Config, Device, front};
 use outsize_core::ByteSize;
@@ -23,6 +24,9 @@ pub struct Settings {
 static ENVIRONMENT: OnceLock<Settings> = OnceLock::new();
 /// The main thread's, which other threads follow until they have their own.
 static MAIN: Mutex<Option<Py<Settings>>> = Mutex::new(None);
+
+/// Until then, finding the settings takes no lock.
+static WAS_CONFIGURED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     static OWN: RefCell<Option<Py<Settings>>> = const { RefCell::new(None) };
@@ -45,6 +49,9 @@ impl Settings {
     }
 
     fn configured(py: Python<'_>) -> Option<Py<Self>> {
+        if !WAS_CONFIGURED.load(Relaxed) {
+            return None;
+        }
         let own = OWN.with_borrow(|own| own.as_ref().map(|own| own.clone_ref(py)));
         own.or_else(|| MAIN.lock().as_ref().map(|main| main.clone_ref(py)))
     }
@@ -121,6 +128,7 @@ pub fn configure(
 
 #[pyfunction]
 pub fn restore(settings: Option<Py<Settings>>, is_main_thread: bool) -> Option<Py<Settings>> {
+    WAS_CONFIGURED.store(true, Relaxed);
     if is_main_thread {
         std::mem::replace(&mut MAIN.lock(), settings)
     } else {

@@ -106,6 +106,12 @@ impl Function {
         name
     }
 
+    /// Whether the argument at this position is a dtype.
+    pub fn takes_dtype_at(self, position: usize) -> bool {
+        let Self::Builtin(_, Builtin(_, parameters, _)) = self else { return false };
+        parameters.split(", ").nth(position).is_some_and(|name| name.starts_with("dtype"))
+    }
+
     pub fn call(self, given: Vec<Given>) -> Result<Value> {
         match self {
             Self::Builtin(name, Builtin(_, parameters, body)) => {

@@ -19,7 +19,7 @@ static int fault, pending_fault, queries_left, most_dynamic_bytes;
 #define ABSENT(name) int name() { abort(); }
 
 SUCCEEDS(cuInit) SUCCEEDS(cuCtxSetCurrent) SUCCEEDS(cuStreamWaitEvent) SUCCEEDS(cuEventRecord)
-SUCCEEDS(cuEventDestroy_v2) SUCCEEDS(cuModuleUnload)
+SUCCEEDS(cuEventDestroy_v2) SUCCEEDS(cuModuleUnload) SUCCEEDS(cuCtxSynchronize)
 GIVES(cuDriverGetVersion, int, 13000) GIVES(cuDeviceGetCount, int, 1) GIVES(cuDeviceGet, int, 0)
 GIVES(cuDeviceTotalMem_v2, size_t, MEMORY) GIVES(cuDevicePrimaryCtxRetain, size_t, 1)
 GIVES(cuStreamCreate, size_t, 1) GIVES(cuEventCreate, size_t, 1) GIVES(cuEventElapsedTime, float, 1.5f)

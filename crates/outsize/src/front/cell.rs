@@ -41,10 +41,12 @@ pub(super) enum Content {
 }
 
 impl Cell {
+    #[inline(always)]
     pub fn new(dtype: DType, size: usize, content: Content) -> Arc<Self> {
         Arc::new(Self { dtype, size, state: Mutex::new(State { content, version: 0, detours: 0 }) })
     }
 
+    #[inline]
     pub fn try_lock(&self) -> Option<MutexGuard<'_, State>> {
         self.state.try_lock()
     }

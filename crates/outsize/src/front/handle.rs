@@ -1,6 +1,7 @@
 //! A window on a cell, and the writes through it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use outsize_core::{DType, Layout, Result, bail};
 use parking_lot::Mutex;
@@ -22,7 +23,9 @@ pub struct Handle {
     pub(super) layout: Option<Box<Layout>>,
     /// The half of each complex element that it shows, if only one.
     pub(super) part: Option<Part>,
-    pub(super) is_writable: bool,
+    pub(super) may_write: bool,
+    /// Whether its user has forbidden writes for now.
+    pub(super) is_protected: AtomicBool,
     /// Its own values and the cell's version then, if they were computed and the rest was not.
     pub(super) computed: Mutex<Option<(u64, Array)>>,
 }
@@ -34,6 +37,7 @@ impl From<Array> for Handle {
 }
 
 impl Handle {
+    #[inline(always)]
     pub(super) fn new(shape: Extents, dtype: DType, content: Content) -> Self {
         let cell = Cell::new(dtype, shape.iter().product(), content);
         Self {
@@ -41,11 +45,13 @@ impl Handle {
             shape,
             layout: None,
             part: None,
-            is_writable: true,
+            may_write: true,
+            is_protected: false.into(),
             computed: Mutex::new(None),
         }
     }
 
+    #[inline(always)]
     pub(super) fn small(shape: Extents, dtype: DType, bytes: Bytes) -> Self {
         Self::new(shape, dtype, Content::Small(bytes))
     }
@@ -67,7 +73,16 @@ impl Handle {
 
     /// False for a broadcast, a diagonal, and memory that its owner does not let be written.
     pub fn is_writable(&self) -> bool {
-        self.is_writable
+        self.may_write && !self.is_protected.load(Relaxed)
+    }
+
+    /// Forbids writes through this handle and its later views, or allows them again.
+    pub fn set_writable(&self, is_writable: bool) -> Result<()> {
+        if is_writable && !self.may_write {
+            bail!(Value, "this array is a read-only view, and cannot be made writable; copy it");
+        }
+        self.is_protected.store(!is_writable, Relaxed);
+        Ok(())
     }
 
     /// Whether reading all of it would first have to compute something.
@@ -103,12 +118,13 @@ impl Handle {
     /// Puts `value` in what `indices` select, or `adds` it to that. The [`Reading`](super::Reading)
     /// that they came from must have ended.
     pub fn update(&self, indices: &[Index], value: Operand, adds: bool) -> Result<()> {
-        if !self.is_writable {
+        if !self.is_writable() {
             bail!(Value, "assignment destination is read-only; write to a copy of it");
         }
         let (mut state, window) = (self.cell.lock()?, self.window());
         let is_by_position = indices.iter().all(|index| matches!(index, Index::At(_)));
         state.note_write(is_by_position || quick::is_small(self.size()));
+        super::timing::note_write(&self.cell);
         let update = |base: &mut Array| {
             let value = match self.part {
                 Some(part) => {

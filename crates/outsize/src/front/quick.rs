@@ -1,6 +1,7 @@
 //! Work on a few elements that are at hand in RAM, with no graph, budget or choice of device. It
 //! runs the loops that a stage would. `None` means that the engine must do it, or say what is wrong.
 
+use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use outsize_core::{DType, Literal, Op, shape, with_element};
@@ -140,7 +141,27 @@ impl Handle {
     }
 
     /// A copy of the element at one position along each axis.
+    #[inline(always)]
     pub fn quick_element(&self, positions: &[isize]) -> Option<Self> {
+        let (own, mut element) = (self.bytes_at(positions)?, [0; 16]);
+        self.cell.try_lock()?.peek(|bytes| match own.len() {
+            8 => element[..8].copy_from_slice(&bytes[own]),
+            len => element[..len].copy_from_slice(&bytes[own]),
+        })?;
+        let element = Bytes::from_buf_and_len(element, self.dtype().itemsize());
+        Some(Self::small(Extents::new(), self.dtype(), element))
+    }
+
+    /// Sets that element.
+    pub fn quick_put(&self, positions: &[isize], number: Scalar) -> Option<()> {
+        let own = self.bytes_at(positions).filter(|_| self.is_writable())?;
+        let new = number.to_literal(self.dtype()).ok()?;
+        super::timing::note_quick_write();
+        self.cell.try_lock()?.poke(|bytes| bytes[own].copy_from_slice(new.bytes()))
+    }
+
+    #[inline]
+    fn bytes_at(&self, positions: &[isize]) -> Option<Range<usize>> {
         if positions.len() != self.shape.len() {
             return None;
         }
@@ -152,9 +173,7 @@ impl Handle {
                 None => at * extent as isize + position,
             };
         }
-        let element =
-            self.cell.try_lock()?.peek(|bytes| Bytes::from_slice(&bytes[self.bytes_of(at)]))?;
-        Some(Self::small(Extents::new(), self.dtype(), element))
+        Some(self.bytes_of(at))
     }
 
     /// The value of an array with one element.
@@ -178,9 +197,10 @@ impl Handle {
         let (dtype, own) = (self.dtype(), value.shape());
         let drops_a_part = matches!(value, Term::Array(x) if x.dtype() != x.dtype().real() && dtype == dtype.real());
         let fits = own.is_empty() || own == self.shape();
-        let mut new = (self.is_writable && is_small(self.size()) && fits && !drops_a_part)
+        let mut new = (self.is_writable() && is_small(self.size()) && fits && !drops_a_part)
             .then(Scratch::new)?;
         value.conform(&self.shape, dtype, &mut new)?;
+        super::timing::note_quick_write();
         self.cell.try_lock()?.poke(|bytes| match (&self.layout, self.part) {
             (None, None) => bytes.copy_from_slice(&new),
             _ => {
@@ -225,7 +245,8 @@ impl Handle {
     }
 
     /// What this handle shows of one element of the cell.
-    fn bytes_of(&self, element: isize) -> std::ops::Range<usize> {
+    #[inline]
+    fn bytes_of(&self, element: isize) -> Range<usize> {
         let width = self.dtype().itemsize();
         let start = element as usize * self.cell.dtype.itemsize();
         let start = start + if self.part == Some(Part::Imaginary) { width } else { 0 };

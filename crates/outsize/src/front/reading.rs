@@ -9,6 +9,9 @@ use super::{Handle, quick};
 use crate::store::{Block, Storage};
 use crate::{Array, config, eval, place, run};
 
+/// Additions, or bytes, that are not worth saving by computing only a part of an array.
+const BRIEF_WORK: usize = 64 << 20;
+
 /// Gives the values that handles have now. Memory that another library shares may change once the
 /// call has returned, so by then nothing may be left to read it.
 #[derive(Default)]
@@ -102,8 +105,8 @@ impl Reading {
 }
 
 impl Handle {
-    /// Computes the `handles` together, keeps their values, and waits. A small part of a pending
-    /// array is computed alone.
+    /// Computes the `handles` together, keeps their values, and waits. A small part of a large
+    /// pending array is computed alone.
     pub fn evaluate(handles: &[&Self]) -> Result<()> {
         let mut wanted = Vec::new();
         for handle in handles {
@@ -116,7 +119,12 @@ impl Handle {
     pub fn to_compute(&self) -> Result<Option<Array>> {
         let state = self.cell.lock()?;
         let Content::Value(value) = &state.content else { return Ok(None) };
-        if value.device().is_some() || self.size() >= self.cell.size / 2 {
+        let is_brief = |cost: usize| {
+            cost.max(value.dtype().itemsize()).saturating_mul(value.size()) <= BRIEF_WORK
+        };
+        if value.node.recipe().is_none_or(|recipe| is_brief(recipe.weight.cost))
+            || self.size() >= self.cell.size / 2
+        {
             return Ok(Some(value.clone()));
         }
         let own = self.computed_at(&state).map_or_else(|| self.show(value), Ok)?;

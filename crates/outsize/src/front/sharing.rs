@@ -90,7 +90,7 @@ impl Handle {
             Access::ReadOnly | Access::Writable => Content::Shared(block),
         };
         let all = Self {
-            is_writable: access == Access::Writable,
+            may_write: access == Access::Writable,
             ..Self::new([size][..].into(), dtype, content)
         };
         Ok(all.through(Window { shape, layout }))
@@ -122,9 +122,7 @@ impl Handle {
             }
             Ok(value) => {
                 let storage = stored_for(value, tier)?;
-                match storage
-                    .home_block(tier)
-                    .filter(|block| block.is_outside() && !self.is_writable)
+                match storage.home_block(tier).filter(|block| block.is_outside() && !self.may_write)
                 {
                     Some(constant) => constant,
                     None => {
@@ -156,7 +154,7 @@ impl Handle {
             shape: self.shape.to_vec(),
             strides,
         };
-        Ok(Loan { tensor, is_writable: self.is_writable, _block: block })
+        Ok(Loan { tensor, is_writable: self.is_writable(), _block: block })
     }
 
     /// Lends a copy on `device`.

@@ -42,7 +42,8 @@ impl Handle {
             shape: window.shape[..].into(),
             layout: (!is_all).then(|| Box::new(window.layout)),
             part: self.part,
-            is_writable: self.is_writable && !repeats,
+            may_write: self.is_writable() && !repeats,
+            is_protected: false.into(),
             computed: Mutex::new(None),
         }
     }
@@ -64,30 +65,22 @@ impl Handle {
         rearrange: impl FnOnce(&Array) -> Result<Array>,
     ) -> Result<Option<Self>> {
         let stand_in = Array::pending(Operation::Iota, [], &self.shape, self.dtype())?;
-        let window = self.trace(&rearrange(&stand_in)?.node, &stand_in.node);
+        let (result, own) = (rearrange(&stand_in)?, self.window());
+        let from = |start: &Window| trace(&result.node, &stand_in.node, start);
+        // A diagonal is made by merging axes, which this window's strides may not allow.
+        let window = from(&own).or_else(|| own.within(&from(&Window::whole(&self.shape))?));
         Ok(window.map(|window| self.through(window)))
     }
 
-    /// The window that `node` would show, were `stand_in` this handle.
-    fn trace(&self, node: &Arc<Node>, stand_in: &Arc<Node>) -> Option<Window> {
-        if Arc::ptr_eq(node, stand_in) {
-            return Some(self.window());
-        }
-        let recipe = node.recipe()?;
-        match &recipe.operation {
-            _ if node.size() == 0 => Some(Window::whole(&node.shape)),
-            Operation::View(view) => {
-                Some(self.trace(&recipe.inputs[0], stand_in)?.view(view, &node.shape))
-            }
-            Operation::Reshape => self.trace(&recipe.inputs[0], stand_in)?.reshaped(&node.shape),
-            _ => None,
-        }
-    }
-
-    /// This handle, with writes refused.
+    /// This handle, with writes refused for good.
     #[must_use]
     pub fn read_only(self) -> Self {
-        Self { is_writable: false, ..self }
+        Self { may_write: false, ..self }
+    }
+
+    /// Whether its elements follow each other in the cell, in row-major order.
+    pub fn is_contiguous(&self) -> bool {
+        self.size() <= 1 || (self.part.is_none() && self.window().is_all_of(self.size()))
     }
 
     /// Whether both show the very same elements.
@@ -110,5 +103,20 @@ impl Handle {
             offset,
             (0..dense.len()).map(|axis| stride(axis) * width).collect(),
         )
+    }
+}
+
+/// The window that `node` would show, were `stand_in` the window `start`.
+fn trace(node: &Arc<Node>, stand_in: &Arc<Node>, start: &Window) -> Option<Window> {
+    if Arc::ptr_eq(node, stand_in) {
+        return Some(start.clone());
+    }
+    let recipe = node.recipe()?;
+    let input = || trace(&recipe.inputs[0], stand_in, start);
+    match &recipe.operation {
+        _ if node.size() == 0 => Some(Window::whole(&node.shape)),
+        Operation::View(view) => Some(input()?.view(view, &node.shape)),
+        Operation::Reshape => input()?.reshaped(&node.shape),
+        _ => None,
     }
 }

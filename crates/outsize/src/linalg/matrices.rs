@@ -18,7 +18,10 @@ impl Matrices {
     pub fn new(name: &'static str, array: &Array) -> Result<Self> {
         let &[.., rows, columns] = array.shape() else {
             let shape = Tuple(array.shape());
-            bail!(Shape, "{name} takes a matrix or a batch of them, not an array of shape {shape}");
+            bail!(
+                LinAlg,
+                "{name} takes a matrix or a batch of them, not an array of shape {shape}"
+            );
         };
         Ok(Self { name, array: array.clone(), rows, columns })
     }
@@ -26,7 +29,7 @@ impl Matrices {
     pub fn square(name: &'static str, array: &Array) -> Result<Self> {
         let matrices = Self::new(name, array)?;
         if matrices.rows != matrices.columns {
-            bail!(Shape, "{name} takes square matrices, not shape {}", Tuple(array.shape()));
+            bail!(LinAlg, "{name} takes square matrices, not shape {}", Tuple(array.shape()));
         }
         Ok(matrices)
     }

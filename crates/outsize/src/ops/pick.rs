@@ -56,7 +56,12 @@ impl Pick {
                 }
                 Index::Array(by) => {
                     choices.push(Choice { by: by.clone(), axis, named });
-                    basic.extend(vec![Index::from(..); consumed(index)]);
+                    // As in NumPy, an empty axis of a mask fits any axis.
+                    let whole = |&extent: &usize| match by.dtype() == DType::Bool && extent == 0 {
+                        true => Index::from(0..0),
+                        false => Index::from(..),
+                    };
+                    basic.extend(by.shape().iter().chain([&1]).take(consumed(index)).map(whole));
                     (consumed(index), consumed(index))
                 }
                 _ => {

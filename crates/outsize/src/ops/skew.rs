@@ -50,7 +50,8 @@ impl Skew<'_> {
         let Some(view) = view else { return self.slice_merged(array, indices) };
         let source_index = |(source, &start): (usize, &isize)| {
             let step = |walk: &Option<_>| walk.filter(|&(axis, _)| axis == source).unzip().1;
-            self.combine(start, indices, view.walks().iter().map(|walk| step(walk).unwrap_or(0)))
+            let steps = view.walks().iter().map(|walk| step(walk).unwrap_or(0));
+            combine(start, indices, steps, self.shape.len())
         };
         let below: Vec<_> = view.start().iter().enumerate().map(source_index).collect();
         self.follow(&inputs[0], &below)
@@ -58,26 +59,26 @@ impl Skew<'_> {
 
     fn slice_merged(&self, array: &Array, indices: &[Layout]) -> Result<Array> {
         let Layout { offset, strides } =
-            self.combine(0, indices, Layout::dense(array.shape()).strides);
+            combine(0, indices, Layout::dense(array.shape()).strides, self.shape.len());
         let walks = strides.into_iter().map(|step| (step != 0).then_some((0, step)));
         let view = View::new(vec![offset], self.shape.iter().copied().zip(walks));
         array.ravel()?.view(view, self.shape)
     }
+}
 
-    /// `start + steps · indices`. Only a stride that is never taken can wrap.
-    fn combine(
-        &self,
-        start: isize,
-        indices: &[Layout],
-        steps: impl IntoIterator<Item = isize>,
-    ) -> Layout {
-        let mut sum = Layout { offset: start, strides: vec![0; self.shape.len()] };
-        for (index, step) in indices.iter().zip(steps) {
-            sum.offset += index.offset * step;
-            for (total, stride) in sum.strides.iter_mut().zip(&index.strides) {
-                *total = total.wrapping_add(stride.wrapping_mul(step));
-            }
+/// `start + steps · indices`, over `rank` axes. Only a stride that is never taken can wrap.
+pub(super) fn combine(
+    start: isize,
+    indices: &[Layout],
+    steps: impl IntoIterator<Item = isize>,
+    rank: usize,
+) -> Layout {
+    let mut sum = Layout { offset: start, strides: vec![0; rank] };
+    for (index, step) in indices.iter().zip(steps) {
+        sum.offset += index.offset.wrapping_mul(step);
+        for (total, stride) in sum.strides.iter_mut().zip(&index.strides) {
+            *total = total.wrapping_add(stride.wrapping_mul(step));
         }
-        sum
     }
+    sum
 }

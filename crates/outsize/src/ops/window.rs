@@ -3,6 +3,7 @@
 use outsize_core::{Layout, Result, View};
 
 use super::index::select;
+use super::skew::combine;
 use crate::{Array, Index};
 
 /// Some of an array's elements, whatever that array's own shape.
@@ -62,6 +63,14 @@ impl Window {
         }
         let runs = Layout { offset: self.layout.offset, strides };
         Some(Self { shape: shape.to_vec(), layout: View::split(&extents, shape)?.locate(&runs) })
+    }
+
+    /// A window on this one's elements, as a window on what this one shows.
+    pub fn within(&self, inner: &Self) -> Option<Self> {
+        let (indices, steps) =
+            (inner.indices_in(&self.shape)?, self.layout.strides.iter().copied());
+        let layout = combine(self.layout.offset, &indices, steps, inner.shape.len());
+        Some(Self { shape: inner.shape.clone(), layout })
     }
 
     /// Each axis that has more than one element, and its stride.

@@ -33,9 +33,9 @@ fn a_failure_names_its_cause_and_its_matrix() {
 #[test]
 fn bad_matrices() {
     let (wide, vector) = (ones(&[2, 3], Float32), ones(&[4], Float32));
-    refused(linalg::det(&wide), Shape, &["det", "square", "(2, 3)"]);
-    refused(linalg::cond(&wide, 1.0), Shape, &["cond", "square", "(2, 3)"]);
-    refused(linalg::qr(&vector, FactorSize::Reduced), Shape, &["qr", "(4,)"]);
+    refused(linalg::det(&wide), LinAlg, &["det", "square", "(2, 3)"]);
+    refused(linalg::cond(&wide, 1.0), LinAlg, &["cond", "square", "(2, 3)"]);
+    refused(linalg::qr(&vector, FactorSize::Reduced), LinAlg, &["qr", "(4,)"]);
     refused(linalg::lstsq(&wide, &vector, Cutoff::Rounding), Shape, &["(2, 3)", "(4,)"]);
     refused(linalg::solve(&ones(&[2, 1, 1], Int8), &ones(&[3, 1, 1], Int8)), Shape, &["broadcast"]);
     refused(linalg::inv(&ones(&[1, 1], Float16)), Type, &["inv", "float16"]);
