@@ -1,6 +1,6 @@
 //! Arrays from shapes, lists and formulas.
 
-use outsize::{Array, DType, Scalar};
+use outsize::{Array, DType, Operand, Scalar};
 
 use super::{Arguments, Builtin, array};
 use crate::diagnostic::Result;
@@ -8,6 +8,7 @@ use crate::value::Value;
 
 const SHAPED: &str = "shape, dtype=, *, device=";
 const LIKE: &str = "x|a, dtype=, *, shape=, device=";
+const SPACED: &str = "start, stop, num=, endpoint=, *, dtype=, axis=, device=";
 
 pub const TABLE: &[Builtin] = &[
     Builtin(&["array", "asarray"], "x|a|object, dtype=, *, copy=, device=", convert),
@@ -28,10 +29,13 @@ pub const TABLE: &[Builtin] = &[
         like(a).and_then(|(shape, dtype)| full(a, &shape, Some(dtype)))
     }),
     Builtin(&["arange"], "start=, stop=, step=, dtype=, *, device=", arange),
-    Builtin(&["linspace"], "start, stop, num=, endpoint=, *, dtype=, device=", |a| {
-        let (start, stop): (Scalar, Scalar) = (a.get("start")?, a.get("stop")?);
-        let (num, endpoint) = (a.get_or("num", 50)?, a.get_or("endpoint", true)?);
-        placed(a, Array::linspace(start, stop, num, endpoint, a.get("dtype")?))
+    Builtin(&["linspace"], SPACED, |a| spaced(a, Array::linspace)),
+    Builtin(&["geomspace"], SPACED, |a| spaced(a, Array::geomspace)),
+    Builtin(&["logspace"], "start, stop, num=, endpoint=, base=, *, dtype=, axis=, device=", |a| {
+        let base = a.get_or("base", 10.0)?;
+        spaced(a, |start, stop, num, endpoint, dtype| {
+            Array::logspace(start, stop, num, endpoint, base, dtype)
+        })
     }),
     Builtin(&["eye"], "n_rows|N, n_cols|M=, k=, dtype=, *, device=", eye),
     Builtin(&["identity"], "n|N, dtype=", eye),
@@ -81,6 +85,15 @@ fn arange(a: &Arguments) -> Result<Value> {
         None => (Scalar::Int(0), a.get("start")?),
     };
     placed(a, Array::arange(start, stop, a.get_or("step", Scalar::Int(1))?, a.get("dtype")?))
+}
+
+fn spaced(
+    a: &Arguments,
+    spread: impl Fn(Operand, Operand, usize, bool, Option<DType>) -> outsize::Result<Array>,
+) -> Result<Value> {
+    let (num, endpoint) = (a.get_or("num", 50)?, a.get_or("endpoint", true)?);
+    let values = spread(a.get("start")?, a.get("stop")?, num, endpoint, a.get("dtype")?)?;
+    placed(a, values.moveaxis(&[0], &[a.get_or("axis", 0)?]))
 }
 
 fn eye(a: &Arguments) -> Result<Value> {

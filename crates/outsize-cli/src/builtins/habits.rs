@@ -1,11 +1,7 @@
 //! What to write for a name from MATLAB, or one from NumPy or Python that is not here.
 
 /// NumPy's functions that would otherwise be taken for misspellings.
-#[rustfmt::skip]
-const ABSENT: &[&str] = &[
-    "angle", "argpartition", "cbrt", "deg2rad", "exp2", "finfo", "fmax", "fmin", "iinfo", "lexsort",
-    "partition", "rad2deg", "sinc", "split",
-];
+const ABSENT: &[&str] = &["finfo", "iinfo", "split"];
 
 pub fn advice(name: &str) -> Option<String> {
     let instead = match name {
@@ -30,6 +26,8 @@ pub fn advice(name: &str) -> Option<String> {
         "randi" | "randint" => "integers(low, high, size), which leaves out high",
         "randperm" | "shuffle" => "permutation",
         "conv" => "convolve",
+        "trapz" => "trapezoid",
+        "hann" => "hanning",
         "interp1" => "interp(x, xp, fp)",
         "lgamma" => "gammaln",
         "sigmoid" => "expit",
@@ -51,7 +49,6 @@ pub fn advice(name: &str) -> Option<String> {
         "hist" | "histc" | "histcounts" => "histogram",
         "nnz" => "count_nonzero",
         "fix" => "trunc",
-        "rint" => "round",
         "rem" => "fmod",
         "ln" => "log",
         "xor" => "logical_xor",

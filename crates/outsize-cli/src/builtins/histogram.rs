@@ -20,6 +20,9 @@ pub const TABLE: &[Builtin] = &[
         Value::tuple(<[Array; 2]>::from(a.x()?.histogram_with(bins, counting(a)?)?))
     }),
     Builtin(&["histogram2d"], "x, y, bins=, range=, density=, weights=", histogram2d),
+    Builtin(&["digitize"], "x, bins, right=", |a| {
+        array(a.x()?.digitize(&a.get("bins")?, a.get_or("right", false)?))
+    }),
 ];
 
 #[derive(Clone, Copy)]

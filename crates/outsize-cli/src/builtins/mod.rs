@@ -10,6 +10,7 @@ mod maths;
 mod namespace;
 mod order;
 mod pick;
+mod polynomials;
 mod products;
 mod random;
 mod reduce;
@@ -50,6 +51,7 @@ const TABLES: &[&[Builtin]] = &[
     maths::TABLE,
     order::TABLE,
     pick::TABLE,
+    polynomials::TABLE,
     products::TABLE,
     random::TABLE,
     reduce::TABLE,

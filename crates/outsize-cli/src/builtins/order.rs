@@ -13,11 +13,17 @@ use crate::value::{Positions, Value};
 const SORT: &str = "x|a, axis=, kind=, *, descending=, stable=";
 const MEDIAN: &str = "x|a, axis=, *, keepdims=";
 const QUANTILE: &str = "x|a, q, axis=, *, method=, keepdims=";
-const UNIQUE: &str = "x|ar, return_index=, return_inverse=, return_counts=, *, equal_nan=";
+const UNIQUE: &str = "x|ar, return_index=, return_inverse=, return_counts=, axis=, *, equal_nan=";
+const PARTITION: &str = "x|a, kth, axis=, kind=";
 
 pub const TABLE: &[Builtin] = &[
     Builtin(&["sort"], SORT, |a| sorted(a, Array::sort)),
     Builtin(&["argsort"], SORT, |a| sorted(a, Array::argsort)),
+    Builtin(&["lexsort"], "keys, axis=", |a| {
+        array(Array::lexsort(&a.get::<Vec<_>>("keys")?, a.get_or::<isize>("axis", -1)?))
+    }),
+    Builtin(&["partition"], PARTITION, |a| partitioned(a, Array::partition)),
+    Builtin(&["argpartition"], PARTITION, |a| partitioned(a, Array::argpartition)),
     Builtin(&["top_k"], "x|a, k, *, axis=, largest=", |a| {
         let (x, axis) = along(a)?;
         let order = Order::from(axis).descending(a.get_or("largest", true)?);
@@ -43,6 +49,18 @@ pub const TABLE: &[Builtin] = &[
         let answers = [all.values()?, all.indices()?, all.inverse_indices()?, all.counts()?];
         Value::record(&["values", "indices", "inverse_indices", "counts"], answers)
     }),
+    Builtin(&["union1d"], "x|ar1, ar2", |a| array(a.x()?.union1d(&a.get("ar2")?))),
+    Builtin(&["intersect1d"], "x|ar1, ar2, assume_unique=, return_indices=", |a| {
+        let (x, y) = (a.x()?, a.get("ar2")?);
+        let shared = x.intersect1d(&y)?;
+        match a.get_or("return_indices", false)? {
+            true => Value::tuple([shared, x.intersect1d_indices(&y)?, y.intersect1d_indices(&x)?]),
+            false => Ok(shared.into()),
+        }
+    }),
+    Builtin(&["setdiff1d"], "x|ar1, ar2, assume_unique=", |a| {
+        array(a.x()?.setdiff1d(&a.get("ar2")?, a.get_or("assume_unique", false)?))
+    }),
     Builtin(&["median"], MEDIAN, |a| array(a.x()?.median(axes(a)?))),
     Builtin(&["nanmedian"], MEDIAN, |a| array(a.x()?.nanmedian(axes(a)?))),
     Builtin(&["quantile"], QUANTILE, |a| quantile(a, 1.0, Array::quantile)),
@@ -56,6 +74,11 @@ type Computed = outsize::Result<Array>;
 fn sorted(a: &Arguments, sort: fn(&Array, Order) -> Computed) -> Result<Value> {
     let (x, axis) = along(a)?;
     array(sort(&x, Order::from(axis).descending(a.get_or("descending", false)?)))
+}
+
+fn partitioned(a: &Arguments, partition: fn(&Array, &[isize], isize) -> Computed) -> Result<Value> {
+    let (x, axis) = along(a)?;
+    array(partition(&x, &a.get::<Vec<_>>("kth")?, axis))
 }
 
 fn searchsorted(a: &Arguments) -> Result<Value> {
@@ -81,7 +104,11 @@ fn searchsorted(a: &Arguments) -> Result<Value> {
 fn unique(a: &Arguments) -> Result<Value> {
     let asked = |name| a.get_or(name, false);
     let wanted = [asked("return_index")?, asked("return_inverse")?, asked("return_counts")?];
-    let unique = a.x()?.unique(a.get_or("equal_nan", true)?)?;
+    let (x, equal_nan) = (a.x()?, a.get_or("equal_nan", true)?);
+    let unique = match a.get("axis")? {
+        Some(axis) => x.unique_along(axis, equal_nan)?,
+        None => x.unique(equal_nan)?,
+    };
     if wanted == [false; 3] {
         return array(unique.values());
     }

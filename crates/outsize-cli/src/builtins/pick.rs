@@ -15,6 +15,12 @@ pub const TABLE: &[Builtin] = &[
     Builtin(&["nonzero"], "x|a", |a| Value::tuple(a.x()?.nonzero()?)),
     Builtin(&["flatnonzero"], "x|a", |a| array(a.x()?.flatnonzero())),
     Builtin(&["argwhere"], "x|a", |a| array(Array::stack(&a.x()?.nonzero()?, 1))),
+    Builtin(&["unravel_index"], "indices, shape", |a| {
+        Value::tuple(indices(a)?.unravel_index(&a.get::<Vec<_>>("shape")?)?)
+    }),
+    Builtin(&["ravel_multi_index"], "multi_index, dims", |a| {
+        array(Array::ravel_multi_index(&a.get::<Vec<_>>("multi_index")?, &a.get::<Vec<_>>("dims")?))
+    }),
     Builtin(&["compress"], "condition, x|a, axis=", |a| {
         array(a.x()?.compress(&a.get("condition")?, a.get("axis")?))
     }),

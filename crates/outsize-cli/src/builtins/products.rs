@@ -9,6 +9,8 @@ use crate::value::{FromValue, Value};
 pub const TABLE: &[Builtin] = &[
     Builtin(&["matmul"], "x1, x2", |a| array(a.get::<Array>("x1")?.matmul(&a.get("x2")?))),
     Builtin(&["dot"], "a, b", |a| of_two(a, Array::dot)),
+    Builtin(&["inner"], "a, b", |a| of_two(a, Array::inner)),
+    Builtin(&["vdot"], "a, b", |a| of_two(a, Array::vdot)),
     Builtin(&["outer"], "a, b", |a| of_two(a, Array::outer)),
     Builtin(&["kron"], "a, b", |a| of_two(a, Array::kron)),
     Builtin(&["vecdot"], "x1, x2, *, axis=", |a| {

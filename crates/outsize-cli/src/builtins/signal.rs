@@ -1,8 +1,9 @@
 //! Functions of samples on a grid.
 
+use std::f64::consts::TAU;
 use std::str::FromStr;
 
-use outsize::{Array, Beyond, Differences, Mesh, Operand, Overlap, Padding};
+use outsize::{Array, Beyond, Differences, Mesh, Operand, Overlap, Padding, Scalar};
 use outsize_core::shape;
 
 use super::{Arguments, Builtin, array};
@@ -16,6 +17,25 @@ pub const TABLE: &[Builtin] = &[
         let along = a.set("prepend", along, Differences::prepend)?;
         array(a.x()?.diff(a.set("append", along, Differences::append)?))
     }),
+    Builtin(&["ediff1d"], "x|ary, to_end=, to_begin=", |a| {
+        let (before, after): (Option<Array>, Option<Array>) =
+            (a.get("to_begin")?, a.get("to_end")?);
+        array(a.x()?.ediff1d(before.as_ref(), after.as_ref()))
+    }),
+    Builtin(&["trapezoid"], "y, x=, dx=, axis=", |a| {
+        let (y, axis) = (a.get::<Array>("y")?, a.get_or("axis", -1)?);
+        array(match a.get("x")? {
+            Some(points) => y.trapezoid_at(axis, &points),
+            None => y.trapezoid(axis, a.get_or("dx", Operand::from(1.0))?),
+        })
+    }),
+    Builtin(&["unwrap"], "x|p, discont=, axis=, *, period=", |a| {
+        let period = a.get_or("period", Scalar::Float(TAU))?;
+        array(a.x()?.unwrapped(a.get_or("axis", -1)?, period, a.get_or("discont", 0.0)?))
+    }),
+    Builtin(&["hanning"], "M", |a| array(Array::hanning(a.get("M")?))),
+    Builtin(&["hamming"], "M", |a| array(Array::hamming(a.get("M")?))),
+    Builtin(&["blackman"], "M", |a| array(Array::blackman(a.get("M")?))),
     Builtin(&["gradient"], "x|f, *spacings=, axis=, edge_order=", gradient),
     Builtin(&["convolve"], "x|a, v, mode=", |a| {
         array(a.x()?.convolve(&a.get("v")?, mode(a, Overlap::Full)?))

@@ -77,7 +77,7 @@ fn names_and_arguments() {
         ("a.shpe", "shpe", "'shape'"),
         ("a.sqrt()", "sqrt", "sqrt(...)"),
         ("a.sum", "a.sum", ".sum()"),
-        ("sinc(a)", "sinc", "has no sinc"),
+        ("split(a)", "split", "has no split"),
         ("sum(a, axs=0)", "axs", "'axis'"),
         ("sum(a, dim=0)", "dim", "'axis'"),
         ("sum(a, 0, axis=0)", "axis", "twice"),

@@ -21,6 +21,7 @@
 
 mod decompose;
 mod determinant;
+mod fit;
 mod matrices;
 mod norms;
 mod products;
@@ -32,6 +33,7 @@ pub use decompose::{
     svdvals,
 };
 pub use determinant::{LogDeterminant, det, slogdet};
+pub use fit::{PolynomialFit, polyfit};
 pub use norms::{NormOrder, cond, matrix_norm, norm, vector_norm};
 pub use products::{
     cross, diagonal, matmul, matrix_power, matrix_transpose, outer, tensordot, trace, vecdot,

@@ -39,6 +39,26 @@ impl Bins {
     }
 }
 
+impl Array {
+    /// The int64 number of each value's bin, where bin 0 lies before the first of the `edges`. Those
+    /// rise or fall, which is checked now. A bin holds its lower edge, or with `right` its upper.
+    pub fn digitize(&self, edges: &Self, right: bool) -> Result<Self> {
+        if edges.ndim() != 1 {
+            bail!(Shape, "the edges of bins are a vector, not shape {}", Tuple(edges.shape()));
+        }
+        self.real_only("digitize")?;
+        let side = if right { Side::Left } else { Side::Right };
+        let (earlier, later) = (edges.slice_along(0, ..-1)?, edges.slice_along(0, 1..)?);
+        if !later.less(&earlier)?.any(..)?.item::<bool>()? {
+            return edges.searchsorted(self, side);
+        }
+        if later.greater(earlier)?.any(..)?.item()? {
+            bail!(Value, "the edges of bins must rise or fall, but do both");
+        }
+        edges.flip(0)?.searchsorted(self, side)?.negative()?.add(edges.size())
+    }
+}
+
 fn outer_edges(values: &Array, given: Option<(f64, f64)>) -> Result<(f64, f64)> {
     let (low, high) = match given {
         Some(range) => range,

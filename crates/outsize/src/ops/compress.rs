@@ -2,7 +2,7 @@
 
 use outsize_core::routine::{Routine, Task};
 use outsize_core::shape::{self, Tuple};
-use outsize_core::{DType, Layout, Result, bail};
+use outsize_core::{DType, Result, bail};
 
 use crate::graph::Operation;
 use crate::parts::{Room, cuts};
@@ -15,13 +15,7 @@ impl Array {
         if self.ndim() == 0 {
             bail!(Shape, "nonzero needs an axis to give indices along, but the array is 0-d");
         }
-        let flat = self.flatnonzero()?;
-        let along = |(axis, stride): (usize, isize)| {
-            let lines = if stride > 1 { flat.floor_divide(stride)? } else { flat.clone() };
-            let indices = if axis > 0 { lines.remainder(self.shape()[axis])? } else { lines };
-            Ok(indices.known_below(self.shape()[axis]))
-        };
-        Layout::dense(self.shape()).strides.into_iter().enumerate().map(along).collect()
+        self.flatnonzero()?.unraveled(self.shape())
     }
 
     /// The row-major positions of those elements.

@@ -1,6 +1,6 @@
 //! Arrays from formulas. None takes memory until it is stored.
 
-use outsize_core::{Complex, DType, Kind, Literal, Result, bail};
+use outsize_core::{DType, Kind, Literal, Result, bail};
 
 use crate::graph::Operation;
 use crate::{Array, Scalar};
@@ -68,35 +68,6 @@ impl Array {
         let steps =
             Self::iota(len)?.astype(wide)?.multiply(Self::constant(step.astype(wide), &[len])?)?;
         steps.add(Self::constant(first, &[len])?)?.astype(dtype)
-    }
-
-    /// `num` evenly spaced numbers from `start` to `stop`, which is the last of them only if
-    /// `endpoint` is set. Without a dtype it is float64 or complex128.
-    pub fn linspace(
-        start: impl Into<Scalar>,
-        stop: impl Into<Scalar>,
-        num: usize,
-        endpoint: bool,
-        dtype: Option<DType>,
-    ) -> Result<Self> {
-        let ends = [start.into(), stop.into()];
-        let wide =
-            DType::common(&[DType::Float64, ends[0].default_dtype(), ends[1].default_dtype()]);
-        let [start, stop]: [Complex<f64>; 2] =
-            [ends[0].to_literal(wide)?.get(), ends[1].to_literal(wide)?.get()];
-        let step = (stop - start) / num.saturating_sub(endpoint.into()).max(1) as f64;
-        let everywhere = |value| Self::constant(Literal::new(value).astype(wide), &[num]);
-
-        let position = Self::iota(num)?;
-        let mut values =
-            position.astype(wide)?.multiply(everywhere(step)?)?.add(everywhere(start)?)?;
-        if endpoint && num > 1 {
-            values = position.equal(num - 1)?.r#where(everywhere(stop)?, values)?;
-        }
-        match dtype {
-            Some(dtype) if dtype.is_integer() => values.floor()?.astype(dtype),
-            dtype => values.astype(dtype.unwrap_or(wide)),
-        }
     }
 
     pub(crate) fn constant(literal: Literal, shape: &[usize]) -> Result<Self> {

@@ -69,6 +69,19 @@ impl Array {
         })
     }
 
+    /// The first differences of all elements in row-major order, between the elements of `before`
+    /// and `after`, which are converted to this dtype.
+    pub fn ediff1d(&self, before: Option<&Self>, after: Option<&Self>) -> Result<Self> {
+        let (dtype, differences) = (self.dtype(), self.ravel()?.diff(0)?);
+        let parts = [before, Some(&differences), after].into_iter().flatten().map(|part| {
+            if part.dtype().kind() > dtype.kind() {
+                bail!(Type, "ediff1d cannot join {} to differences of {dtype}", part.dtype());
+            }
+            part.ravel()?.astype(dtype)
+        });
+        Self::concat(&parts.collect::<Result<Vec<_>>>()?, 0)
+    }
+
     /// The derivative along `axis`, from central differences inside and from one-sided ones of
     /// `edge_order` 1 or 2 at the ends. `spacing` is the distance between neighbours, or a vector
     /// with the coordinate of each. Bools and integers give float64.

@@ -70,6 +70,19 @@ impl Array {
         self.sum_over_pairs("dot", other, &[(self.ndim() - 1, other.ndim().saturating_sub(2))])
     }
 
+    /// The same over the last axis of each.
+    pub fn inner(&self, other: &Self) -> Result<Self> {
+        if self.ndim() == 0 || other.ndim() == 0 {
+            return self.multiply(other);
+        }
+        self.sum_over_pairs("inner", other, &[(self.ndim() - 1, other.ndim() - 1)])
+    }
+
+    /// The dot product of all elements of each in row-major order, the first conjugated.
+    pub fn vdot(&self, other: &Self) -> Result<Self> {
+        self.ravel()?.conjugated()?.sum_over_pairs("vdot", &other.ravel()?, &[(0, 0)])
+    }
+
     /// The dot products of the vectors along `axis` of each array, the first of them conjugated.
     /// The other axes broadcast.
     pub fn vecdot(&self, other: &Self, axis: isize) -> Result<Self> {

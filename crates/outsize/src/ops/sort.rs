@@ -68,13 +68,48 @@ impl Array {
         }
         let (real, imag) = (self.real()?, self.imag()?);
         let nans = real.isnan()?.astype(DType::UInt8)?.multiply(2)?.add(imag.isnan()?)?;
-        // The key that matters most goes last, and stability keeps what the others decided.
-        let then_by = |so_far: Self, (key, order): (Self, Order)| {
-            so_far.gather_along(&key.gather_along(&so_far, axis)?.argsort(order)?, axis)
+        // The key that matters most goes last.
+        imag.argsort(order)?.sorted_by(&real, order)?.sorted_by(&nans, order.descending(false))
+    }
+
+    /// The int64 indices that sort by the last of `keys`, its ties by the one before, and so on.
+    pub fn lexsort(keys: &[Self], order: impl Into<Order>) -> Result<Self> {
+        let (order, [first, others @ ..]) = (order.into(), keys) else {
+            bail!(Type, "lexsort needs at least one key");
         };
-        [(real, order), (nans, order.descending(false))]
-            .into_iter()
-            .try_fold(imag.argsort(order)?, then_by)
+        if let Some(odd) = others.iter().find(|key| key.shape() != first.shape()) {
+            let (first, odd) = (Tuple(first.shape()), Tuple(odd.shape()));
+            bail!(Shape, "lexsort takes keys of one shape, not {first} and {odd}");
+        }
+        others.iter().try_fold(first.argsort(order)?, |so_far, key| so_far.sorted_by(key, order))
+    }
+
+    /// These indices in the order of `key` at each. Stability keeps what earlier keys decided.
+    fn sorted_by(&self, key: &Self, order: Order) -> Result<Self> {
+        let axis = shape::axis(order.axis, self.ndim())?;
+        self.gather_along(&key.gather_along(self, axis)?.argsort(order)?, axis)
+    }
+
+    /// Lines along `axis` with the values that sorting gives at these `places`, none greater before
+    /// those and none less after. They are sorted in full.
+    pub fn partition(&self, places: &[isize], axis: isize) -> Result<Self> {
+        self.check_places(places, axis)?;
+        self.sort(axis)
+    }
+
+    /// The int64 indices that [`take_along_axis`](Self::take_along_axis) would partition by.
+    pub fn argpartition(&self, places: &[isize], axis: isize) -> Result<Self> {
+        self.check_places(places, axis)?;
+        self.argsort(axis)
+    }
+
+    fn check_places(&self, places: &[isize], axis: isize) -> Result<()> {
+        let len = self.shape()[shape::axis(axis, self.ndim())?];
+        match places.iter().find(|&&place| self.size() > 0 && shape::position(place, len).is_none())
+        {
+            Some(place) => bail!(Value, "kth {place} is out of bounds for lines of {len}"),
+            None => Ok(()),
+        }
     }
 
     fn sort_lines(&self, Order { axis, descending }: Order, positions: bool) -> Result<Self> {

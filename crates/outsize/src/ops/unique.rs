@@ -1,6 +1,6 @@
 //! The distinct values of an array.
 
-use outsize_core::{DType, Kind, Result};
+use outsize_core::{DType, Kind, Result, shape};
 
 use crate::{Array, s};
 
@@ -18,7 +18,9 @@ use crate::{Array, s};
 pub struct Unique {
     shape: Vec<usize>,
     order: Array,
+    /// The elements as a vector, or the layers along `axis`.
     sorted: Array,
+    axis: isize,
     /// Whether each of those differs from the one before.
     is_first: Array,
 }
@@ -36,9 +38,27 @@ impl Array {
         if equal_nan && self.dtype().is_inexact() {
             differs = differs.logical_and(earlier.isnan()?.logical_not()?)?;
         }
-        let is_first =
-            Self::concat([&Self::ones(&[self.size().min(1)], DType::Bool)?, &differs], 0)?;
-        Ok(Unique { shape: self.shape().to_vec(), order, sorted, is_first })
+        Unique::new(self.shape(), order, sorted, 0, &differs)
+    }
+
+    /// The same for the layers along `axis`, which are compared element by element. Where layers
+    /// have axes, one with a NaN equals no other. It takes a sort for each element of a layer.
+    pub fn unique_along(&self, axis: isize, equal_nan: bool) -> Result<Unique> {
+        let along = shape::axis(axis, self.ndim())?;
+        if self.ndim() == 1 {
+            return self.unique(equal_nan);
+        }
+        let len = self.shape()[along];
+        let rows = self.moveaxis(&[axis], &[0])?.reshaped(&[len, self.size() / len.max(1)])?;
+        let keys = (0..rows.shape()[1] as isize).rev().map(|at| rows.slice_along(1, at));
+        let order = match keys.collect::<Result<Vec<_>>>()?.as_slice() {
+            [] => Self::iota(len)?,
+            keys => Self::lexsort(keys, 0)?,
+        };
+        let rows = rows.gather(&order, 0)?;
+        let differs = rows.slice(s![1..])?.not_equal(rows.slice(s![..-1])?)?.any(1)?;
+        let sorted = self.gather(&order, along)?;
+        Unique::new(&[len], order, sorted, axis, &differs)
     }
 
     /// The standard's name for the [`values`](Unique::values), with each NaN its own.
@@ -48,9 +68,22 @@ impl Array {
 }
 
 impl Unique {
-    /// The values, as a vector.
+    /// `differs` compares each of `sorted` but the first with the one before.
+    fn new(
+        shape: &[usize],
+        order: Array,
+        sorted: Array,
+        axis: isize,
+        differs: &Array,
+    ) -> Result<Self> {
+        let is_first =
+            Array::concat([&Array::ones(&[order.size().min(1)], DType::Bool)?, differs], 0)?;
+        Ok(Self { shape: shape.to_vec(), order, sorted, axis, is_first })
+    }
+
+    /// The values as a vector, or the layers.
     pub fn values(&self) -> Result<Array> {
-        self.is_first.compact(Some(&self.sorted))
+        self.sorted.compress(&self.is_first, Some(self.axis))
     }
 
     /// The row-major position where each first occurs.
