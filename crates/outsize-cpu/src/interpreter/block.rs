@@ -2,7 +2,7 @@
 
 use outsize_core::Layout;
 
-/// The most elements in a block.
+/// The most elements in a block whose values are kept in registers.
 pub const MOST_ELEMENTS: usize = 1 << 12;
 
 /// How far a block reaches along one axis.

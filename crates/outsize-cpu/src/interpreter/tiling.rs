@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use outsize_core::stage::{Expr, Output};
+use outsize_core::stage::{Expr, Instruction, Output};
 use outsize_core::{Layout, Stage};
 
 use super::block::{Block, MOST_ELEMENTS, Side};
 
 /// The size of a register of the widest dtype.
 const REGISTER_BYTES: usize = 8 << 10;
+/// The elements of a block whose values need not stay in cache. Turning to the next block takes
+/// as long as a product of 400 elements.
+const LONG_BLOCK: usize = 1 << 14;
 /// How many neighbours in memory a block takes at least, so as to use whole cache lines.
 const LEAST_RUN: usize = 64;
 /// A loop shorter than this is not worth vectorising.
@@ -41,6 +44,9 @@ impl<'a> Tiling<'a> {
         streams.iter().for_each(|layout| tiling.cover_cache_lines(layout, in_order));
         let widest = instructions.iter().map(|step| step.dtype.itemsize()).max().unwrap_or(1);
         tiling.fill(MOST_ELEMENTS.min(REGISTER_BYTES / widest));
+        if !across && needs_no_register(stage, &streams) {
+            tiling.stretch(extents.len() - 1, usize::MAX, LONG_BLOCK);
+        }
 
         tiling.bands = tiling.count(0..outer_rank);
         tiling.blocks_per_band = tiling.count(outer_rank..extents.len());
@@ -133,6 +139,17 @@ fn streams(Stage { program, bindings }: &Stage) -> Vec<&Layout> {
         _ => None,
     });
     stores.chain(loads).map(|slot| &bindings.layouts[slot]).collect()
+}
+
+/// Whether the stage is one op, straight from dense memory to dense memory.
+fn needs_no_register(Stage { program, .. }: &Stage, streams: &[&Layout]) -> bool {
+    let Some((last, others)) = program.instructions.split_last() else { return false };
+    let is_streamed = |step: &Instruction| {
+        step.per_element && matches!(step.expr, Expr::Load { guard: None, .. })
+    };
+    matches!((&last.expr, &program.outputs[..]), (Expr::Map(..), [Output::Store { .. }]))
+        && others.iter().all(is_streamed)
+        && streams.iter().all(|layout| layout.strides.last() == Some(&1))
 }
 
 /// Vectors run the way that memory does, unless the loop that way is too short.
