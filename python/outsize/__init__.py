@@ -27,7 +27,9 @@ from ._errors import KernelFault as KernelFault
 from ._exchange import array as array
 from ._exchange import asarray as asarray
 from ._exchange import from_dlpack as from_dlpack
+from ._extras import *
 from ._files import *
+from ._formulas import *
 from ._grids import *
 from ._host import *
 from ._indexing import *
@@ -40,6 +42,7 @@ from ._native import __version__ as __version__
 from ._products import *
 from ._quantiles import *
 from ._reductions import *
+from ._samples import *
 from ._signals import *
 from ._sorting import *
 from ._statistics import *
