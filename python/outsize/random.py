@@ -6,13 +6,14 @@ and share one `RandomState`.
 
 from __future__ import annotations
 
-from collections.abc import MutableSequence, Sequence
+from collections.abc import Callable, MutableSequence, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.random import SeedSequence
 
 from ._arguments import call_one
+from ._distributions import drawn_by_numpy
 from ._exchange import asarray
 from ._native import Array, Stream, create
 from ._types import ArrayLike, DTypeLike, Shape
@@ -33,7 +34,8 @@ class Generator:
     """A stream of random numbers, from what `default_rng` takes as a seed.
 
     Each method gives an array of shape `size`, to which its parameters broadcast. With no `size`
-    it has their shape, and is one number if they are numbers.
+    it has their shape, and is one number if they are numbers. NumPy's other distributions, such as
+    `poisson`, are methods too, and are not lazy.
     """
 
     def __init__(self, seed: _Seed = None, /) -> None:
@@ -49,6 +51,9 @@ class Generator:
 
     def __setstate__(self, state: tuple[SeedSequence, tuple[int, int]]) -> None:
         self._seeds, self._stream = state[0], Stream(*state[1])
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        return drawn_by_numpy("a Generator", name, lambda: self.integers(2**63, size=2))
 
     def spawn(self, n_children: int) -> list[Generator]:
         """New generators, independent of this one, of each other and of those spawned before."""
@@ -209,6 +214,9 @@ class RandomState:
     def __init__(self, seed: _Seed = None) -> None:
         self.seed(seed)
 
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        return drawn_by_numpy("outsize.random", name, lambda: self.randint(2**63, size=2))
+
     def seed(self, seed: _Seed = None) -> None:
         """Starts the stream of `default_rng(seed)`."""
         self._generator = Generator(seed)
@@ -295,3 +303,4 @@ shuffle = _shared.shuffle
 standard_exponential = _shared.standard_exponential
 standard_normal = _shared.standard_normal
 uniform = _shared.uniform
+__getattr__ = _shared.__getattr__
