@@ -6,10 +6,10 @@ import operator
 import sys
 from typing import Literal, SupportsIndex, TypeAlias, overload
 
-from ._arguments import call_one, described, require
-from ._dtypes import in_common_dtype, result_type
+from ._arguments import described, require
+from ._dtypes import in_common_dtype
 from ._exchange import array, asarray
-from ._native import Array, create, view
+from ._native import Array, create
 from ._types import ArrayLike, DTypeLike, Shape
 
 __all__ = [
@@ -177,33 +177,13 @@ def linspace(
     device: str | None = None,
 ) -> Array | tuple[Array, Array]:
     """`num` evenly spaced values, and with `retstep` their spacing. The ends may be arrays."""
-    if isinstance(start, int | float | complex) and isinstance(stop, int | float | complex):
-        points = create("linspace", start, stop, num, endpoint, dtype=dtype, device=device)
-    else:
-        points = _between(start, stop, operator.index(num), endpoint)
-        if dtype is not None and result_type(dtype).kind in "iu":
-            points = call_one("floor", points)
-        points = create("astype", points, dtype or points.dtype, device=device)
-    if axis != 0:
-        points = view("moveaxis", points, 0, axis)
+    points = create("linspace", start, stop, num, endpoint, dtype=dtype, axis=axis, device=device)
     return (points, _spacing(start, stop, operator.index(num) - endpoint)) if retstep else points
 
 
 def _spacing(start: ArrayLike, stop: ArrayLike, gaps: int) -> Array:
     start, stop, _ = in_common_dtype(start, stop, 1.0)
     return (stop - start) / (gaps if gaps > 0 else float("nan"))
-
-
-def _between(start: ArrayLike, stop: ArrayLike, num: int, endpoint: bool) -> Array:
-    """`linspace` along a new first axis, for ends that have a shape or a dtype of their own."""
-    if num < 0:
-        raise ValueError(f"the number of points cannot be negative, but is {num}")
-    step = _spacing(start, stop, max(num - endpoint, 1))
-    counts = create("arange", num, dtype=step.dtype)[(..., *[None] * step.ndim)]
-    points = counts * step + asarray(start, step.dtype)
-    if endpoint and num > 1:
-        points = call_one("where", counts == num - 1, asarray(stop, step.dtype), points)
-    return points
 
 
 def copy(a: ArrayLike, order: Order = "K", subok: bool = False) -> Array:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any, Literal, NamedTuple, SupportsIndex
 
 from ._arguments import call_many, call_one, require
 from ._native import Array, call, create
 from ._types import ArrayLike
-from ._views import moveaxis, reshape, unstack
 
 __all__ = [
     "argsort", "isin", "searchsorted", "sort", "top_k", "unique", "unique_all", "unique_counts",
@@ -113,22 +111,8 @@ def unique(
     If more is asked for, it follows them in a tuple: where each first occurs, which of them each
     element is, and how often each occurs.
     """
-    if axis is None:
-        return call("unique", ar, return_index, return_inverse, return_counts, equal_nan=equal_nan)
-    ranks = _ranks(moveaxis(ar, axis, 0), equal_nan)
-    _, first, *more = call_many("unique", ranks, True, return_inverse, return_counts)
-    answers = (create("take", ar, first, axis), *[first] * return_index, *more)
-    return answers if len(answers) > 1 else answers[0]
-
-
-def _ranks(slices: Array, equal_nan: bool) -> Array:
-    """Integers that are ordered, and equal, as the slices along the first axis are."""
-    count, *others = slices.shape
-    ranks = create("zeros", count, int)
-    for column in unstack(reshape(slices, (count, math.prod(others))), axis=1):
-        values, own = unique(column, return_inverse=True, equal_nan=equal_nan and not others)
-        ranks = unique_inverse(ranks * values.size + own).inverse_indices
-    return ranks
+    wanted = (return_index, return_inverse, return_counts)
+    return call("unique", ar, *wanted, axis, equal_nan=equal_nan)
 
 
 def unique_values(x: ArrayLike, /) -> Array:

@@ -121,3 +121,18 @@ def test_objects_are_picked_like_numbers():
     picks = oz.random.default_rng(0).choice(3, 9, p=p)
     assert oz.random.default_rng(0).choice(names, 9, p=p).tolist() == [names[i] for i in picks]
     assert oz.random.default_rng(0).choice(names, p=p) == names[picks[0]]
+
+
+def test_other_distributions_follow_the_stream():
+    first, second = oz.random.default_rng(5), oz.random.default_rng(5)
+    counts = first.poisson(oz.asarray([2.0, 50.0]), size=(4000, 2))
+    assert isinstance(counts, oz.Array)
+    np.testing.assert_allclose(counts.mean(axis=0), [2, 50], rtol=0.05)
+    np.testing.assert_array_equal(counts, second.poisson([2.0, 50.0], size=(4000, 2)))
+    assert first.gamma(2.0) != first.gamma(2.0)
+    oz.random.seed(1)
+    again = oz.random.binomial(100, 0.5, 20)
+    oz.random.seed(1)
+    np.testing.assert_array_equal(again, oz.random.binomial(100, 0.5, 20))
+    with pytest.raises(AttributeError, match="poison"):
+        first.poison()
