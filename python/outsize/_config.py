@@ -40,17 +40,18 @@ class config:
     ) -> None:
         sizes = [_size(size) for size in (memory, device_memory, tile_limit)]
         self._own = _native.configure(device, sizes, spill_dir)
-        self._outer = [_swap(self._own)]
-        self._was_entered = False
+        self._before = {threading.get_ident(): _swap(self._own)}
+        self._outer: dict[int, list[_native.Settings | None]] = {}
 
     def __enter__(self) -> Self:
-        if self._was_entered:
-            self._outer.append(_swap(self._own))
-        self._was_entered = True
+        thread = threading.get_ident()
+        # The thread that made it has had it in force since then.
+        outer = self._before.pop(thread) if thread in self._before else _swap(self._own)
+        self._outer.setdefault(thread, []).append(outer)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        _swap(self._outer.pop())
+        _swap(self._outer[threading.get_ident()].pop())
 
 
 def _swap(settings: _native.Settings | None) -> _native.Settings | None:

@@ -10,6 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _native
+from ._errors import DeviceError
 from ._native import Array
 from ._types import ArrayLike, DTypeLike
 
@@ -17,6 +18,7 @@ __all__ = ["array", "asarray", "from_dlpack"]
 
 Order = Literal["C", "F", "A", "K"] | None
 
+_DTYPE_CODES = "?bBhHiIlLqQefdFD"
 _CPU, _CUDA, _CUDA_MANAGED = 1, 2, 13
 _DLPACK_VERSION = (1, 0)
 _LEGACY_DEFAULT_STREAM = 1
@@ -35,10 +37,11 @@ def asarray(
 
     Another library's memory is copied, so that later writes to it change no pending result. It is
     borrowed if its owner is read-only, or if `copy` is False: then each side sees the other's
-    writes, and operations on it are computed when they are called. `order` changes no value.
+    writes, and operations on it are computed when they are called. A copy is in row-major order
+    unless `order` is "F".
     """
-    if order not in (None, "C", "F", "A", "K"):
-        raise ValueError(f"order must be 'C', 'F', 'A' or 'K', not {order!r}")
+    if order not in (None, "A", "K"):
+        return _in_order(asarray(obj, dtype, device=device, copy=copy), order, copy)
     if isinstance(obj, Array):
         x, is_shareable = obj, not obj._is_scalar
     elif _holds_arrays(obj) and copy is not False:
@@ -76,6 +79,8 @@ def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = Non
 
     Each side sees the other's writes, and operations on it are computed when they are called.
     """
+    if copy and isinstance(x, np.ndarray):  # It may be unaligned.
+        return asarray(x, device=device or _host_device(_native.default_device()), copy=True)
     shared = x[...] if isinstance(x, Array) else _take(x, device)
     if copy is False and device is not None and _native.device_name(device) != shared.device:
         raise BufferError(f"memory on {shared.device} cannot be shared with {device}")
@@ -106,6 +111,16 @@ def is_operand(obj: object) -> bool:
     return isinstance(obj, list | tuple | range | int | float | complex | np.number)
 
 
+def _in_order(x: Array, order: Order, copy: bool | None) -> Array:
+    if order not in ("C", "F"):
+        raise ValueError(f"order must be 'C', 'F', 'A' or 'K', not {order!r}")
+    if x.flags[order]:
+        return x
+    if copy is False:
+        raise ValueError(f"this view cannot be put in order {order!r} without a copy")
+    return _native.create("copy", x) if order == "C" else _native.create("copy", x.T).T
+
+
 def _holds_arrays(obj: object) -> bool:
     """Whether this is a list of our arrays, which are best stacked without being computed."""
     first = obj
@@ -120,13 +135,15 @@ def _borrow(
     obj: Any, dtype: DTypeLike | None, device: str | None, copy: bool | None
 ) -> tuple[Array, bool]:
     """An array in the object's own memory if it has any, and whether that can never change."""
-    if hasattr(obj, "__dlpack__") and not isinstance(obj, np.ndarray | np.generic):
-        if obj.__dlpack_device__()[0] != _CPU or not hasattr(obj, "__array__"):
-            return _take(obj, device), False
-    if isinstance(obj, np.ndarray) and obj.dtype.char in "?bBhHiIlLqQefdFD":
+    is_foreign = hasattr(obj, "__dlpack__") and not isinstance(obj, np.ndarray | np.generic)
+    # NumPy's way in takes more, such as dtypes that DLPack lacks, but may copy.
+    is_numpys = copy is not False and hasattr(obj, "__array__")
+    if is_foreign and not (is_numpys and obj.__dlpack_device__()[0] == _CPU):
+        return _take(obj, device), False
+    if isinstance(obj, np.ndarray) and obj.dtype.char in _DTYPE_CODES:
         dtype = None  # Converting it later is lazy.
     host = np.asarray(obj, dtype, copy=False if copy is False else None)
-    if host.dtype.char not in "?bBhHiIlLqQefdFD":
+    if host.dtype.char not in _DTYPE_CODES:
         raise TypeError(
             f"outsize arrays hold bools and numbers of up to 64 bits (128 if complex), but this "
             f"{type(obj).__name__} makes an array of {host.dtype}"
@@ -136,9 +153,11 @@ def _borrow(
         if copy is False:
             raise ValueError("memory that is unaligned or in another byte order cannot be shared")
         host = host.astype(host.dtype.newbyteorder("="), order="C")
-    is_constant = _is_constant(host)
-    if copy is False and device is not None:
-        device = _host_device(device)
+    is_constant = not copy and _is_constant(host)
+    if copy is False:
+        device = _host_device(device or _native.default_device())
+    elif host.dtype == bool and not is_constant and host.view(np.uint8).max(initial=0) > 1:
+        host = np.asarray(host.view(np.uint8) != 0)  # NumPy takes any byte but 0 for True.
     capsule = host.__dlpack__(max_version=_DLPACK_VERSION)
     return _native.borrow(capsule, is_constant, device or _native.default_device()), is_constant
 
@@ -172,7 +191,11 @@ def _take(producer: Any, device: str | None) -> Array:
     except TypeError:  # It is older than version 1.
         capsule = producer.__dlpack__(stream=stream)
     home = f"cuda:{ordinal}" if is_cuda else _host_device(device or _native.default_device())
-    return _native.borrow(capsule, False, home)
+    x = _native.borrow(capsule, False, home)
+    # JAX's arrays never change, which the form of capsule that it makes cannot say.
+    if type(producer).__module__.partition(".")[0] in ("jax", "jaxlib"):
+        x._is_writeable = False
+    return x
 
 
 class _Offer:
@@ -230,17 +253,21 @@ def to_dlpack(
     """A capsule of the values, which are finished by then, and so ready for any stream."""
     own = dlpack_device(x)
     kind, ordinal = own if dl_device is None else dl_device
-    if kind not in (_CPU, _CUDA):
-        raise BufferError(f"arrays are shared on the CPU and CUDA, not on device type {kind}")
-    if stream is not None and (kind == _CPU or stream == 0):
+    if kind != _CUDA and (kind, ordinal) != (_CPU, 0):
+        raise BufferError(f"arrays are shared on the CPU and CUDA, not on DLPack's {dl_device}")
+    if stream is not None and (kind == own[0] == _CPU or stream == 0):
         raise ValueError(f"{stream!r} is no stream for DLPack's device type {kind}")
     device = f"cuda:{ordinal}" if kind == _CUDA else "cpu"
     is_elsewhere = (kind, ordinal) != own or x.device.startswith("opencl")
     if copy is False and is_elsewhere:
         raise BufferError(f"an array on {x.device} cannot be shared on {device} without a copy")
-    copies = bool(copy) or is_elsewhere or (x._is_scalar and copy is None)
     is_versioned = max_version is not None and max_version[0] >= 1
-    return _native.lend(x, device, copies, is_versioned)
+    must_not_change = x._is_scalar or not (is_versioned or x._is_writeable)
+    copies = bool(copy) or is_elsewhere or (must_not_change and copy is None)
+    try:
+        return _native.lend(x, device, copies, is_versioned)
+    except (ValueError, DeviceError) as cause:
+        raise BufferError(str(cause)) from cause
 
 
 def to_device(x: Array, device: str, /, *, stream: object = None) -> Array:

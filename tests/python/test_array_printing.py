@@ -17,7 +17,7 @@ OPTIONS = [
 ]
 
 
-@pytest.mark.parametrize("options", OPTIONS, ids=str)
+@pytest.mark.parametrize("options", OPTIONS, ids=" ".join)
 @pytest.mark.parametrize("dtype", ["bool", "int8", "int64", "float32", "float64", "complex128"])
 def test_text_is_numpys(dtype, options):
     for shape in SHAPES:

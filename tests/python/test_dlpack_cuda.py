@@ -223,9 +223,11 @@ def test_an_export_keeps_the_array_until_the_tensor_goes(peer):
     # This would be given the same memory, had it been freed.
     oz.eval(oz.arange(SIZE, device=GPU) * 0)
     assert_same(peer.to_host(t), np.arange(SIZE - 2, SIZE + 1))
-    with counting() as counts:
-        del t
-    assert counts["device_bytes"] <= -8 * SIZE
+    # Once the tensor has gone, its memory is the pool's to give out again.
+    lent = peer.address(t)
+    del t
+    later = [peer.from_dlpack((oz.arange(SIZE, device=GPU) + 1)[-3:]) for _ in range(8)]
+    assert lent in [peer.address(one) for one in later]
 
 
 @either_stream
@@ -258,7 +260,8 @@ def test_jax_passes_the_same_memory_both_ways(jax):
     x = oz.from_dlpack(theirs)
     assert x.device == GPU
     assert_same(x + 1, grid() + 1)
-    assert jax.numpy.from_dlpack(x).unsafe_buffer_pointer() == theirs.unsafe_buffer_pointer()
+    assert not x.flags.writeable
+    assert Torch().from_dlpack(x).data_ptr() == theirs.unsafe_buffer_pointer()
 
     ours = oz.asarray(grid(), device=GPU) * 2
     whole, rows = jax.numpy.from_dlpack(ours), jax.numpy.from_dlpack(ours[32:])

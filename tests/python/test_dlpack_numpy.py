@@ -114,7 +114,7 @@ def test_read_only_stays_read_only():
         assert np.from_dlpack(constant, copy=True).flags.writeable
     # An unversioned capsule has no way to say so.
     with pytest.raises(BufferError):
-        x.__dlpack__()
+        x.__dlpack__(copy=False)
 
 
 def test_libraries_from_before_version_1_are_served():
@@ -122,6 +122,19 @@ def test_libraries_from_before_version_1_are_served():
     back = np.from_dlpack(Unversioned(oz.from_dlpack(Unversioned(a))))
     assert_same(back, a)
     assert address(back) == address(a)
+
+
+def test_asarray_borrows_by_dlpack_where_numpys_protocol_cannot():
+    class Tensor(Unversioned):
+        """As PyTorch's does, its `__array__` takes no `copy`."""
+
+        def __array__(self, dtype=None):
+            return self.array
+
+    a = np.arange(LAZY)
+    x = oz.asarray(Tensor(a), copy=False)
+    a[0] = 9
+    assert_same(x, a)
 
 
 def test_the_capsule_is_of_the_version_asked_for():

@@ -1,11 +1,8 @@
 //! Python's objects in a form that can be read without the GIL.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
 use outsize::front::quick::Term;
 use outsize::front::{Handle, Reading};
-use outsize::{DType, Device, Rng, Scalar};
+use outsize::{DType, Device, Scalar};
 use outsize_cli::table::{Number, Sequence, Value};
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
@@ -13,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString, PyTuple, PyType};
 
 use crate::array::Array;
-use crate::dtype;
+use crate::{dtype, settings};
 
 /// NumPy's limit on axes. A longer list of numbers is data, which NumPy reads faster.
 const MOST_AXES: usize = 64;
@@ -56,7 +53,7 @@ impl Argument {
         {
             Self::DType(dtype::from_python(object)?)
         } else {
-            Self::new(&exchange(py)?.call_method1(intern!(py, "argument"), (object,))?)?
+            Self::new(&intake(py)?.call_method1(intern!(py, "argument"), (object,))?)?
         })
     }
 
@@ -78,7 +75,7 @@ impl Argument {
     pub fn operand(object: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
         let py = object.py();
         match Self::simple(object)? {
-            None if exchange(py)?
+            None if intake(py)?
                 .call_method1(intern!(py, "is_operand"), (object,))?
                 .is_truthy()? =>
             {
@@ -101,8 +98,7 @@ impl Argument {
         match self {
             Self::Array(array) => array.get().device,
             Self::List(items) | Self::Tuple(items) => {
-                let rank = |&device: &Device| (device == Device::Auto, device == Device::Cpu);
-                items.iter().map(Self::device).min_by_key(rank).unwrap_or_default()
+                settings::foremost(items.iter().map(Self::device)).unwrap_or_default()
             }
             _ => Device::Auto,
         }
@@ -125,15 +121,6 @@ impl Argument {
     }
 }
 
-/// Has `draw` use a generator, which moves on only if it succeeds.
-pub fn with_generator<T>(
-    rng: &mut Rng,
-    draw: impl FnOnce(Value) -> outsize::Result<T>,
-) -> outsize::Result<T> {
-    let lent = Rc::new(RefCell::new(rng.clone()));
-    draw(Value::Generator(lent.clone())).inspect(|_| rng.clone_from(&lent.borrow()))
-}
-
 fn is_data(list: &Bound<'_, PyAny>) -> PyResult<bool> {
     if list.len()? <= MOST_AXES {
         return Ok(false);
@@ -144,6 +131,6 @@ fn is_data(list: &Bound<'_, PyAny>) -> PyResult<bool> {
     })
 }
 
-pub fn exchange(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
+pub fn intake(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
     py.import(intern!(py, "outsize._exchange"))
 }

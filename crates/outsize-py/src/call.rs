@@ -1,45 +1,27 @@
 //! Calls of the table's functions.
 
-use outsize::front::{self, Handle, Part, Reading, quick};
-use outsize::{Device, Error, ErrorKind, Rng, Scalar};
+use outsize::front::{Handle, Part, Reading, quick};
+use outsize::{Device, Scalar};
 use outsize_cli::table::{Function, Given, Span, Value};
 use outsize_core::shape::Tuple;
-use parking_lot::Mutex;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
 use smallvec::SmallVec;
 
-use crate::argument::{self, Argument, with_generator};
+use crate::argument::Argument;
 use crate::array::Array;
-use crate::{dtype, engine, indexing, settings};
-
-/// The state of a random generator.
-#[pyclass(frozen, module = "outsize._native")]
-pub struct Stream(Mutex<Rng>);
-
-#[pymethods]
-impl Stream {
-    #[new]
-    #[pyo3(signature = (seed, drawn = 0))]
-    fn new(seed: u64, drawn: u64) -> Self {
-        Self(Mutex::new(front::rng_from_state((seed, drawn))))
-    }
-
-    #[getter]
-    fn state(&self, py: Python<'_>) -> (u64, u64) {
-        py.detach(|| front::rng_state(&self.0.lock()))
-    }
-}
+use crate::out::Out;
+use crate::stream::Stream;
+use crate::{dtype, engine, settings};
 
 pub struct Call {
     function: Function,
     positional: SmallVec<[Argument; 2]>,
     keywords: Vec<(String, Argument)>,
     stream: Option<Py<Stream>>,
-    /// What `out=` names, and an array of ours in the same memory.
-    out: Option<(Py<PyAny>, Py<Array>)>,
+    out: Option<Out>,
     device: Device,
     makes_scalars: bool,
 }
@@ -88,7 +70,7 @@ impl Call {
             match (keyword.extract::<&str>()?, value.is_none()) {
                 ("device" | "out", true) => {}
                 ("device", _) => named = Some(settings::open_device(&value)?),
-                ("out", _) => call.out = Some(out_array(&value)?),
+                ("out", _) => call.out = Some(Out::new(&value)?),
                 ("seed", _) if value.is_instance_of::<Stream>() => {
                     call.stream = Some(value.extract()?)
                 }
@@ -117,9 +99,10 @@ impl Call {
                 self.to_python(py, &outcome, &mut handles.into_iter())?
             }
         };
-        let Some((given, out)) = &self.out else { return Ok(result) };
-        write_out(py, self.function.name(), result.extract(py)?, out.get())?;
-        Ok(given.clone_ref(py))
+        match &self.out {
+            Some(out) => out.write(py, self.function, result.extract(py)?),
+            None => Ok(result),
+        }
     }
 
     fn quickly(&self) -> Option<Handle> {
@@ -168,7 +151,7 @@ impl Call {
             arguments.push(given(Some(keyword), argument.read(reading)?));
         }
         let Some(stream) = &self.stream else { return Ok(self.function.call(arguments)?) };
-        with_generator(&mut stream.get().0.lock(), |generator| {
+        stream.get().draw(|generator| {
             arguments.push(given(Some("seed"), generator));
             Ok(self.function.call(arguments)?)
         })
@@ -232,40 +215,6 @@ impl Outcome {
     }
 }
 
-fn out_array(out: &Bound<'_, PyAny>) -> PyResult<(Py<PyAny>, Py<Array>)> {
-    let only = out.cast::<PyTuple>().ok().filter(|several| several.len() == 1);
-    let out = only.map_or(Ok(out.clone()), |only| only.get_item(0))?;
-    let own = match out.is_instance_of::<Array>() {
-        true => out.clone(),
-        false => argument::exchange(out.py())?.call_method1("target", (&out,))?,
-    };
-    Ok((out.unbind(), own.extract()?))
-}
-
-/// Writes a result over `out`, by NumPy's "same kind" rule.
-fn write_out(py: Python<'_>, function: &str, result: Py<Array>, out: &Array) -> PyResult<()> {
-    let (from, to) = (&result.get().handle, &out.handle);
-    let refuse = |kind, from: &dyn std::fmt::Display, to: &dyn std::fmt::Display| {
-        let message = format!(
-            "the result of {function} has {from}, and cannot be written to an array with {to}"
-        );
-        Err(engine::raise(py, Error::new(kind, message)))
-    };
-    if from.dtype().kind() > to.dtype().kind() {
-        return refuse(ErrorKind::Type, &format_args!("dtype {}", from.dtype()), &to.dtype());
-    }
-    if from.shape() != to.shape()
-        && outsize_core::shape::broadcast(from.shape(), to.shape()).as_deref() != Ok(to.shape())
-    {
-        return refuse(
-            ErrorKind::Shape,
-            &format_args!("shape {}", Tuple(from.shape())),
-            &Tuple(to.shape()),
-        );
-    }
-    indexing::fill(py, to, out.device, &Argument::Array(result))
-}
-
 #[pyfunction]
 #[pyo3(signature = (name, /, *args, **kwargs))]
 pub fn call(
@@ -309,20 +258,4 @@ pub fn view(
         }
         None => Call { makes_scalars: false, ..call }.run(py),
     }
-}
-
-#[pyfunction]
-#[pyo3(signature = (*arrays))]
-pub fn evaluate(py: Python<'_>, arrays: Vec<Py<Array>>) -> PyResult<()> {
-    let mut groups: Vec<(Device, Vec<&Handle>)> = Vec::new();
-    for array in arrays.iter().map(Py::get) {
-        let device = settings::device_for(py, [array.device])?;
-        match groups.iter_mut().find(|(own, _)| *own == device) {
-            Some((_, group)) => group.push(&array.handle),
-            None => groups.push((device, vec![&array.handle])),
-        }
-    }
-    groups
-        .iter()
-        .try_for_each(|(device, group)| engine::run(py, *device, || Handle::evaluate(group)))
 }

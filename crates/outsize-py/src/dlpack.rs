@@ -257,8 +257,12 @@ impl DlTensor {
         };
         let shape: Vec<_> =
             numbers(self.shape).unwrap_or_default().iter().map(|&n| n as usize).collect();
+        let width = dtype.itemsize() as isize;
         let strides = match numbers(self.strides) {
-            Some(strides) => strides.iter().map(|&n| n as isize).collect(),
+            // CuPy divides a negative stride in bytes as if it were unsigned.
+            Some(strides) => {
+                strides.iter().map(|&n| (n as isize).wrapping_mul(width) / width).collect()
+            }
             None => Layout::dense(&shape).strides,
         };
         let address = self.data.expose_provenance() + self.byte_offset as usize;

@@ -11,10 +11,10 @@ use pyo3::prelude::*;
 use crate::settings;
 
 /// Each look takes the GIL, for which a busy interpreter may make it wait 5 ms.
-const LOOK_INTERVAL: Duration = Duration::from_millis(100);
+const LOOK_INTERVAL: Duration = Duration::from_millis(50);
 const QUIET_FOR: Duration = Duration::from_secs(2);
 
-/// How many threads are in the engine, and so may hold its locks.
+/// How many calls are in the engine, and so may hold its locks.
 static INSIDE: AtomicUsize = AtomicUsize::new(0);
 static WAS_FORKED_IN_USE: AtomicBool = AtomicBool::new(false);
 
@@ -26,7 +26,9 @@ struct Watch {
 }
 
 thread_local! {
-    /// Set when the engine first reports on the present call.
+    /// This thread's share of `INSIDE`. It can fork from a function that it is timing.
+    static OWN_CALLS: Cell<usize> = const { Cell::new(0) };
+    /// That of the present call.
     static WATCH: Cell<Option<Watch>> = const { Cell::new(None) };
     /// What a signal's handler raised.
     static INTERRUPTION: RefCell<Option<PyErr>> = const { RefCell::new(None) };
@@ -41,6 +43,7 @@ pub fn run<T: Send>(
     let config = settings::config_for(py, device)?;
     detach(py, || {
         let _in_force = front::resume(config);
+        front::take_back_loans()?;
         work()
     })
 }
@@ -54,6 +57,7 @@ pub fn detach<T: Send>(
     impl Drop for Leave {
         fn drop(&mut self) {
             INSIDE.fetch_sub(1, SeqCst);
+            OWN_CALLS.set(OWN_CALLS.get() - 1);
         }
     }
 
@@ -63,7 +67,10 @@ pub fn detach<T: Send>(
         return Err(raise(py, Error::new(ErrorKind::Device, why)));
     }
     INSIDE.fetch_add(1, SeqCst);
-    let (leave, outer) = (Leave, WATCH.take());
+    OWN_CALLS.set(OWN_CALLS.get() + 1);
+    let now = Instant::now();
+    let (leave, outer) =
+        (Leave, WATCH.replace(Some(Watch { begun: now, looked: now, is_shown: false })));
     let outcome = py.detach(move || {
         let _leave = leave;
         work()
@@ -79,8 +86,9 @@ pub fn detach<T: Send>(
 
 /// The engine's progress callback.
 pub fn watch(progress: &Progress) -> ControlFlow<()> {
-    let now = Instant::now();
-    let mut watch = WATCH.get().unwrap_or(Watch { begun: now, looked: now, is_shown: false });
+    let (now, Some(mut watch)) = (Instant::now(), WATCH.get()) else {
+        return ControlFlow::Continue(());
+    };
     if now - watch.looked >= LOOK_INTERVAL {
         (watch.looked, watch.is_shown) = (now, now - watch.begun >= QUIET_FOR);
         if let Some(Err(raised)) = Python::try_attach(|py| look(py, progress, watch.is_shown)) {
@@ -118,7 +126,7 @@ pub fn raise(py: Python<'_>, error: Error) -> PyErr {
 
 #[pyfunction]
 pub fn after_fork() {
-    if INSIDE.load(SeqCst) > 0 {
+    if INSIDE.load(SeqCst) > OWN_CALLS.get() {
         WAS_FORKED_IN_USE.store(true, SeqCst);
     } else {
         front::after_fork();

@@ -12,8 +12,10 @@ mod engine;
 mod exchange;
 mod indexing;
 mod kernel;
+mod out;
 mod record;
 mod settings;
+mod stream;
 mod tools;
 
 use std::ffi::OsString;
@@ -32,7 +34,7 @@ mod _native {
     #[pymodule_export]
     use super::array::Array;
     #[pymodule_export]
-    use super::call::{Stream, call, create, evaluate, view};
+    use super::call::{call, create, view};
     #[pymodule_export]
     use super::engine::after_fork;
     #[pymodule_export]
@@ -46,7 +48,9 @@ mod _native {
     #[pymodule_export]
     use super::settings::{Settings, configure, default_device, device_name, restore};
     #[pymodule_export]
-    use super::tools::{devices, explain, load, save, stats, timeit};
+    use super::stream::Stream;
+    #[pymodule_export]
+    use super::tools::{devices, evaluate, explain, load, save, stats, timeit};
     use super::*;
 
     #[pymodule_init]

@@ -72,11 +72,15 @@ pub fn config_for(py: Python<'_>, device: Device) -> PyResult<Config> {
     Settings::with_current(py, |settings| settings.config.clone().device(device))
 }
 
-/// The device that `outsize.config` names, or else the operands', a GPU first, or else the
-/// environment's.
+/// The first GPU among the devices of some arrays, or else the CPU, unless none is named.
+pub fn foremost(devices: impl IntoIterator<Item = Device>) -> Option<Device> {
+    let named = devices.into_iter().filter(|&device| device != Device::Auto);
+    named.min_by_key(|&device| device == Device::Cpu)
+}
+
+/// The device that `outsize.config` names, or else the operands', or else the environment's.
 pub fn device_for(py: Python<'_>, operands: impl IntoIterator<Item = Device>) -> PyResult<Device> {
-    let named = operands.into_iter().filter(|&device| device != Device::Auto);
-    let of_operands = named.min_by_key(|&device| device == Device::Cpu);
+    let of_operands = foremost(operands);
     Settings::with_current(py, |settings| {
         of_operands.filter(|_| !settings.is_device_given).unwrap_or(settings.device)
     })

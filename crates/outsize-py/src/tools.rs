@@ -1,15 +1,15 @@
-//! Files, counters, devices, explanations and timings. `_tools.py` makes records of the dicts.
+//! Computing on demand, files, counters, devices, explanations and timings. `_tools.py` makes records of the dicts.
 
 use std::path::PathBuf;
 
-use outsize::front::{self, Reading};
+use outsize::front::{self, Handle, Reading};
 use outsize::{Breakdown, Device, DeviceInfo, Error, ErrorKind, ExplainedStage};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::array::Array;
 use crate::record::{Record, record, records};
-use crate::{call, engine, settings};
+use crate::{engine, settings};
 
 #[pyfunction]
 pub fn load(py: Python<'_>, path: PathBuf) -> PyResult<Array> {
@@ -82,7 +82,7 @@ pub fn timeit(py: Python<'_>, f: Py<PyAny>) -> Record<'_> {
     let call = |py: Python<'_>| {
         let arrays: Vec<Py<Array>> = f.call0(py)?.extract(py)?;
         let is_any_quick = arrays.iter().any(|x| x.get().handle.is_quick());
-        call::evaluate(py, arrays).map(|()| is_any_quick)
+        evaluate(py, arrays).map(|()| is_any_quick)
     };
     let mut raised = None;
     let timing = engine::run(py, settings::device_for(py, [])?, || {
@@ -106,4 +106,20 @@ pub fn timeit(py: Python<'_>, f: Py<PyAny>) -> Record<'_> {
         bound: timing.bound.to_string(),
         _text: timing.to_string(),
     )
+}
+
+#[pyfunction]
+#[pyo3(signature = (*arrays))]
+pub fn evaluate(py: Python<'_>, arrays: Vec<Py<Array>>) -> PyResult<()> {
+    let mut groups: Vec<(Device, Vec<&Handle>)> = Vec::new();
+    for array in arrays.iter().map(Py::get) {
+        let device = settings::device_for(py, [array.device])?;
+        match groups.iter_mut().find(|(own, _)| *own == device) {
+            Some((_, group)) => group.push(&array.handle),
+            None => groups.push((device, vec![&array.handle])),
+        }
+    }
+    groups
+        .iter()
+        .try_for_each(|(device, group)| engine::run(py, *device, || Handle::evaluate(group)))
 }

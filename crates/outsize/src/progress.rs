@@ -138,7 +138,10 @@ impl Request {
     pub fn begin() -> Result<Self> {
         // Its job would wait for memory that the one that called it holds.
         if IS_IN_CALLBACK.get() {
-            bail!(Value, "a progress callback cannot make, compute or read arrays");
+            bail!(
+                Value,
+                "a progress callback cannot make, compute or read arrays, nor can a signal's handler that runs during a job"
+            );
         }
         let (settings, begun) = (config::current()?, Instant::now());
         let device = settings.device.filter(|&named| named != Device::Auto).unwrap_or(Device::Cpu);

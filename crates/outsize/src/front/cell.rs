@@ -1,6 +1,6 @@
 //! The elements that an array and all its views share.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use outsize_core::{DType, Device, Literal, Result, with_element};
@@ -8,7 +8,7 @@ use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
 use crate::progress::Request;
-use crate::store::{Block, Storage};
+use crate::store::{Block, Storage, Tier};
 use crate::{Array, place};
 
 /// How long a thread waits for another's write before it asks whether to stop.
@@ -30,6 +30,8 @@ pub(super) struct State {
     pub version: u64,
     /// How many small reads have gone through the engine since it was last written as a whole.
     detours: usize,
+    /// Where a value's bytes were last found in RAM, which saves half the time of reading one.
+    near: Weak<Block>,
 }
 
 pub(super) enum Content {
@@ -43,7 +45,11 @@ pub(super) enum Content {
 impl Cell {
     #[inline(always)]
     pub fn new(dtype: DType, size: usize, content: Content) -> Arc<Self> {
-        Arc::new(Self { dtype, size, state: Mutex::new(State { content, version: 0, detours: 0 }) })
+        Arc::new(Self {
+            dtype,
+            size,
+            state: Mutex::new(State { content, version: 0, detours: 0, near: Weak::new() }),
+        })
     }
 
     #[inline]
@@ -53,18 +59,18 @@ impl Cell {
 
     /// Waits for other threads' writes. What was lent and has come back is a value again.
     pub fn lock(&self) -> Result<MutexGuard<'_, State>> {
-        let mut state = loop {
-            match self.state.try_lock_for(PATIENCE) {
-                Some(state) => break state,
-                None => Request::begin()?.report()?,
-            }
-        };
+        let mut state = lock(&self.state)?;
+        state.near = Weak::new();
+        self.reclaim(&mut state).map(|()| state)
+    }
+
+    pub fn reclaim(&self, state: &mut State) -> Result<()> {
         if let Content::Shared(block) = &state.content
             && let Some(storage) = Storage::reclaiming(block)?
         {
             state.content = Content::Value(Array::stored(&[self.size], self.dtype, storage));
         }
-        Ok(state)
+        Ok(())
     }
 
     /// The content for the engine, or else the block that is shared. `shape` is a hint.
@@ -95,12 +101,27 @@ impl Cell {
 
 impl State {
     /// Shows `read` the bytes, if they are at hand in RAM.
-    pub fn peek<R>(&self, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
+    #[inline]
+    pub fn peek<R>(&mut self, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
         match &self.content {
             Content::Small(bytes) => Some(read(bytes)),
-            Content::Value(value) => value.node.storage()?.peek(read),
+            Content::Value(value) => {
+                let find = || value.node.storage()?.home_block(Tier::host());
+                let block = self
+                    .near
+                    .upgrade()
+                    .or_else(|| find().inspect(|found| self.near = Arc::downgrade(found)));
+                block?.peek(read)
+            }
             Content::Shared(block) => block.peek(read),
         }
+    }
+
+    /// Whether [`peek`](Self::peek) would find the bytes.
+    pub fn is_at_hand(&mut self) -> bool {
+        let is_at_hand = self.peek(|_| ()).is_some();
+        self.near = Weak::new();
+        is_at_hand
     }
 
     /// Has `write` change the bytes, if they are at hand in RAM and no pending result reads them.
@@ -139,6 +160,16 @@ impl State {
             *value = value.to_device(Device::Cpu)?;
         }
         Ok(())
+    }
+}
+
+/// Waits for a lock that may be held throughout a job, in a way that can be stopped.
+pub fn lock<T>(mutex: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
+    loop {
+        match mutex.try_lock_for(PATIENCE) {
+            Some(guard) => return Ok(guard),
+            None => Request::begin()?.report()?,
+        }
     }
 }
 

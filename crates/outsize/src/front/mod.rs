@@ -21,9 +21,10 @@ use outsize_core::Result;
 
 use crate::store::Tier;
 use crate::{Config, ConfigGuard, Rng, config};
+pub use cell::lock;
 pub use handle::Handle;
 pub use reading::Reading;
-pub use sharing::{Access, Loan, Tensor};
+pub use sharing::{Access, Loan, Tensor, take_back_loans};
 pub use timing::timeit;
 pub use views::Part;
 

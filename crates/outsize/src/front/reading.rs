@@ -6,7 +6,7 @@ use outsize_core::{DType, Device, Result};
 
 use super::cell::{Bytes, Content, literal};
 use super::{Handle, quick};
-use crate::store::{Block, Storage};
+use crate::store::{Block, Storage, Tier};
 use crate::{Array, config, eval, place, run};
 
 /// Additions, or bytes, that are not worth saving by computing only a part of an array.
@@ -31,10 +31,10 @@ impl Reading {
             self.has_met_work |= !is_small;
             return Ok(computed);
         }
-        if is_small && handle.size() < cell.size && state.peek(|_| ()).is_none() {
+        if is_small && handle.size() < cell.size && !state.is_at_hand() {
             state.note_detour()?;
         }
-        self.has_met_work |= !is_small || state.peek(|_| ()).is_none();
+        self.has_met_work |= !is_small || !state.is_at_hand();
         // A kernel takes a constant as an argument, where a stored number would be an upload.
         if let (Content::Small(bytes), 1) = (&state.content, cell.size) {
             return handle.show(&Array::constant(literal(cell.dtype, bytes), &[])?);
@@ -94,7 +94,9 @@ impl Reading {
             let bytes = match result.literal() {
                 _ if !is_eager || !quick::is_small(result.size()) => return Ok(result.into()),
                 Some(literal) => Some(Bytes::from_vec(literal.bytes().repeat(result.size()))),
-                None => run::delivery(&result.node)?.peek(Bytes::from_slice),
+                None => run::delivery(&result.node)?
+                    .home_block(Tier::host())
+                    .and_then(|block| block.peek(Bytes::from_slice)),
             };
             let small =
                 bytes.map(|bytes| Handle::small(result.shape().into(), result.dtype(), bytes));

@@ -2,11 +2,12 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use outsize_core::{DType, Device, Layout, Result, bail, error, shape};
+use parking_lot::Mutex;
 
-use super::cell::Content;
+use super::cell::{Cell, Content};
 use super::{Handle, Reading};
 use crate::ops::Window;
 use crate::store::{Block, Storage, Tenure, Tier};
@@ -42,7 +43,31 @@ pub struct Loan {
     pub tensor: Tensor,
     /// Whether the borrower may write it.
     pub is_writable: bool,
+    /// Its fields drop in order, so the block is free by the time that its cell is listed.
     _block: Arc<Block>,
+    _receipt: Receipt,
+}
+
+/// Cells whose memory may have come back.
+static RETURNED: Mutex<Vec<Weak<Cell>>> = Mutex::new(Vec::new());
+
+struct Receipt(Weak<Cell>);
+
+impl Drop for Receipt {
+    fn drop(&mut self) {
+        if self.0.strong_count() > 0 {
+            RETURNED.lock().push(self.0.clone());
+        }
+    }
+}
+
+/// Puts what was lent and has come back under the budgets again, so that it can be evicted.
+pub fn take_back_loans() -> Result<()> {
+    let returned = std::mem::take(&mut *RETURNED.lock());
+    // Whoever holds a cell's lock has just looked.
+    let reclaim =
+        |cell: Arc<Cell>| cell.try_lock().map_or(Ok(()), |mut state| cell.reclaim(&mut state));
+    returned.iter().filter_map(Weak::upgrade).try_for_each(reclaim)
 }
 
 impl Handle {
@@ -58,7 +83,8 @@ impl Handle {
         let Tensor { device, address, dtype, shape, strides } = tensor;
         let (tier, width) = (tier_of(device)?, dtype.itemsize());
         if shape::byte_size(&shape, dtype)? == 0 {
-            return Ok(Array::zeros(&shape, dtype)?.into());
+            let empty = Self::from(Array::zeros(&shape, dtype)?);
+            return Ok(Self { may_write: access == Access::Writable, ..empty });
         }
         // A GPU reads a complex number as one word.
         let alignment = if tier.is_host() { dtype.real().itemsize() } else { width };
@@ -67,6 +93,9 @@ impl Handle {
         }
         let mut layout = Layout { offset: 0, strides };
         let span = layout.span(&shape);
+        if span.end().abs_diff(*span.start()) >= isize::MAX as usize / width / 2 {
+            bail!(Value, "strides {} reach beyond all memory", shape::Tuple(&layout.strides));
+        }
         let lowest = address.wrapping_add_signed(span.start() * width as isize);
         let start =
             lowest - if tier.is_host() { 0 } else { lowest % outsize_gpu::sharing::ALIGNMENT };
@@ -154,7 +183,12 @@ impl Handle {
             shape: self.shape.to_vec(),
             strides,
         };
-        Ok(Loan { tensor, is_writable: self.is_writable(), _block: block })
+        Ok(Loan {
+            tensor,
+            is_writable: self.is_writable(),
+            _block: block,
+            _receipt: Receipt(Arc::downgrade(&self.cell)),
+        })
     }
 
     /// Lends a copy on `device`.

@@ -96,7 +96,9 @@ impl Array {
             .is_some_and(|named| named != storage.home() && place::lack(named, copying).is_none())
             && storage.len <= place::budget().usable / 2;
         // The new node and this function hold one reference each.
-        if Arc::strong_count(&storage) == 2 && !is_misplaced && !storage.is_input() {
+        let is_own =
+            Arc::strong_count(&storage) == 2 && !storage.is_input() && !storage.is_in_use();
+        if is_own && !is_misplaced {
             return Ok(storage);
         }
         let whole = Operation::View(View::identity(self.shape()));

@@ -48,6 +48,7 @@ impl Block {
     }
 
     /// Shows `read` the bytes, if they are in RAM and nobody is writing them.
+    #[inline]
     pub fn peek<R>(&self, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
         self.buffer.try_read()?.host().map(read)
     }

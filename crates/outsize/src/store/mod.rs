@@ -91,9 +91,15 @@ impl Storage {
         })
     }
 
-    /// Shows `read` the bytes, if they are whole in RAM and nobody is writing them.
-    pub fn peek<R>(&self, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
-        self.table.try_lock()?.home.whole_on(Tier::host())?.peek(read)
+    /// Whether a routine that was abandoned is still reading the bytes.
+    pub fn is_in_use(&self) -> bool {
+        self.table
+            .lock()
+            .home
+            .0
+            .iter()
+            .filter_map(Piece::block)
+            .any(|block| block.buffer.is_locked())
     }
 
     /// Has `write` change the bytes, if they are whole in RAM and nowhere else, and not in use.

@@ -86,7 +86,10 @@ impl Storage {
         }
         block.wait_for_all()?;
         let storage = Self::vacant(block.len);
-        let claim = Turn::take(&request, tier, budget, |turn| turn.claim(block.len))?;
+        let claim = match Turn::take(&request, tier, budget, |turn| turn.claim(block.len)) {
+            Err(why) if why.is_shortage() => return Ok(None),
+            claim => claim?,
+        };
         storage.settle(vec![Piece::in_memory(0, Block::new(block.take_buffer(), claim))]);
         Ok(Some(storage))
     }
