@@ -12,11 +12,13 @@ import typing as _typing
 
 import numpy as _np
 
-from . import _methods
+from . import _inspection, _methods, _public
 from . import fft as fft
 from . import linalg as linalg
 from . import random as random
 from . import special as special
+from ._calculus import *
+from ._comparisons import *
 from ._config import config as config
 from ._constants import *
 from ._creation import *
@@ -27,11 +29,9 @@ from ._errors import KernelFault as KernelFault
 from ._exchange import array as array
 from ._exchange import asarray as asarray
 from ._exchange import from_dlpack as from_dlpack
-from ._extras import *
 from ._files import *
-from ._formulas import *
+from ._float_errors import *
 from ._grids import *
-from ._host import *
 from ._indexing import *
 from ._inspection import __array_namespace_info__ as __array_namespace_info__
 from ._joining import *
@@ -39,10 +39,15 @@ from ._kernel import *
 from ._nan_reductions import *
 from ._native import Array as Array
 from ._native import __version__ as __version__
+from ._numpy_files import *
+from ._polynomials import *
+from ._printing import *
 from ._products import *
+from ._python_loops import *
 from ._quantiles import *
+from ._ranges import *
 from ._reductions import *
-from ._samples import *
+from ._sets import *
 from ._signals import *
 from ._sorting import *
 from ._statistics import *
@@ -50,10 +55,12 @@ from ._tools import *
 from ._triangles import *
 from ._views import *
 
-__array_api_version__ = "2025.12"
+__array_api_version__ = _inspection.API_VERSIONS[-1]
 
 ndarray = Array
 
+_public.adopt(globals())
+_public.hide_imports(fft, linalg, random, special)
 _methods.install()
 
 # Hidden from type checkers, which would take any misspelt name for one that exists.

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ._exchange import asarray
+from ._exchange import asarray, target, to_numpy
 from ._native import Array, call, view
 from ._types import ArrayLike, DTypeLike
 
@@ -48,15 +48,40 @@ def store(
     return out
 
 
-def deliver(result: Array, out: Array | None, casting: Casting = "same_kind") -> Array:
-    """The result itself, or `out` with the result written to it."""
+def deliver(result: Array, out: Array | None) -> Array:
+    """The result itself, or `out` with the result written to it, whatever its dtype loses."""
     if out is None:
         return result
-    if out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has shape {result.shape}")
-    return store(result, out, casting)
+    if (into := target(out)).shape != result.shape:
+        raise ValueError(f"out has shape {into.shape}, but the result has shape {result.shape}")
+    store(result, into, "unsafe")
+    return out
+
+
+def call_reduction(
+    name: str, x: ArrayLike, *args: object, out: Array | None, **options: object
+) -> Array:
+    """`call_one` with the rules for `out` that NumPy has for reductions and running totals."""
+    if options.get("dtype") is None:
+        x = widened(x, out)
+    return deliver(call_one(name, x, *args, **options), out)
+
+
+def widened(x: ArrayLike, out: Array | None) -> ArrayLike:
+    """`x` in a dtype that is as wide as that of `out` too, so that a total loses nothing early."""
+    if out is None:
+        return x
+    x = asarray(x)
+    return asarray(x, np.promote_types(x.dtype, target(out).dtype))
 
 
 def described(x: ArrayLike) -> Array | np.ndarray[Any, Any]:
     """Something with the shape and dtype of `x`, for which no array is copied or computed."""
     return x if isinstance(x, Array | np.ndarray) else asarray(x)
+
+
+def host_value(x: object) -> Any:
+    """An array of ours as NumPy's scalar, or as its array in new memory. Anything else as it is."""
+    if not isinstance(x, Array):
+        return x
+    return x.dtype.type(x._item()) if x._is_scalar else to_numpy(x, copy=True)

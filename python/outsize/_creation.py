@@ -1,23 +1,24 @@
-"""Arrays from shapes and formulas. None takes memory until it is stored."""
+"""New arrays. Those from a shape take no memory until they are stored."""
 
 from __future__ import annotations
 
 import operator
 import sys
-from typing import Literal, SupportsIndex, TypeAlias, overload
+from collections.abc import Iterable
+from typing import Any, SupportsIndex
 
-from ._arguments import described, require
-from ._dtypes import in_common_dtype
+import numpy as np
+
+from ._arguments import described
 from ._exchange import array, asarray
 from ._native import Array, create
-from ._types import ArrayLike, DTypeLike, Shape
+from ._types import ArrayLike, DTypeLike, Order, Shape
 
 __all__ = [
-    "arange", "asanyarray", "ascontiguousarray", "asfortranarray", "copy", "empty", "empty_like",
-    "eye", "full", "full_like", "identity", "linspace", "ones", "ones_like", "zeros", "zeros_like",
+    "asanyarray", "ascontiguousarray", "asfortranarray", "copy", "empty", "empty_like", "eye",
+    "frombuffer", "fromiter", "full", "full_like", "identity", "ones", "ones_like", "zeros",
+    "zeros_like",
 ]  # fmt: skip
-
-Order: TypeAlias = Literal["C", "F", "A", "K"]
 
 
 def full(
@@ -29,21 +30,21 @@ def full(
     device: str | None = None,
 ) -> Array:
     """An array of one value, or of an array that is broadcast."""
-    return _in_order(create("full", shape, fill_value, dtype, device=device), order)
+    return asarray(create("full", shape, fill_value, dtype, device=device), order=order)
 
 
 def zeros(
     shape: Shape, dtype: DTypeLike | None = None, order: Order = "C", *, device: str | None = None
 ) -> Array:
     """An array of zeros, float64 by default."""
-    return _in_order(create("zeros", shape, dtype, device=device), order)
+    return asarray(create("zeros", shape, dtype, device=device), order=order)
 
 
 def ones(
     shape: Shape, dtype: DTypeLike | None = None, order: Order = "C", *, device: str | None = None
 ) -> Array:
     """An array of ones, float64 by default."""
-    return _in_order(create("ones", shape, dtype, device=device), order)
+    return asarray(create("ones", shape, dtype, device=device), order=order)
 
 
 def empty(
@@ -121,7 +122,7 @@ def eye(
 ) -> Array:
     """An `N` by `M` matrix with ones on diagonal `k` and zeros elsewhere."""
     k = max(-sys.maxsize, min(operator.index(k), sys.maxsize))  # No matrix reaches further.
-    return _in_order(create("eye", N, M, k, dtype, device=device), order)
+    return asarray(create("eye", N, M, k, dtype, device=device), order=order)
 
 
 def identity(n: SupportsIndex, dtype: DTypeLike | None = None) -> Array:
@@ -129,72 +130,15 @@ def identity(n: SupportsIndex, dtype: DTypeLike | None = None) -> Array:
     return create("identity", n, dtype)
 
 
-def arange(
-    start: ArrayLike | None = None,
-    stop: ArrayLike | None = None,
-    step: ArrayLike | None = 1,
-    dtype: DTypeLike | None = None,
-    *,
-    device: str | None = None,
-) -> Array:
-    """Values a step apart, from `start` up to but not including `stop`. One bound is `stop`."""
-    return create("arange", start, stop, step, dtype, device=device)
-
-
-@overload
-def linspace(
-    start: ArrayLike,
-    stop: ArrayLike,
-    num: SupportsIndex = 50,
-    endpoint: bool = True,
-    retstep: Literal[False] = False,
-    dtype: DTypeLike | None = None,
-    axis: SupportsIndex = 0,
-    *,
-    device: str | None = None,
-) -> Array: ...
-@overload
-def linspace(
-    start: ArrayLike,
-    stop: ArrayLike,
-    num: SupportsIndex = 50,
-    endpoint: bool = True,
-    *,
-    retstep: Literal[True],
-    dtype: DTypeLike | None = None,
-    axis: SupportsIndex = 0,
-    device: str | None = None,
-) -> tuple[Array, Array]: ...
-def linspace(
-    start: ArrayLike,
-    stop: ArrayLike,
-    num: SupportsIndex = 50,
-    endpoint: bool = True,
-    retstep: bool = False,
-    dtype: DTypeLike | None = None,
-    axis: SupportsIndex = 0,
-    *,
-    device: str | None = None,
-) -> Array | tuple[Array, Array]:
-    """`num` evenly spaced values, and with `retstep` their spacing. The ends may be arrays."""
-    points = create("linspace", start, stop, num, endpoint, dtype=dtype, axis=axis, device=device)
-    return (points, _spacing(start, stop, operator.index(num) - endpoint)) if retstep else points
-
-
-def _spacing(start: ArrayLike, stop: ArrayLike, gaps: int) -> Array:
-    start, stop, _ = in_common_dtype(start, stop, 1.0)
-    return (stop - start) / (gaps if gaps > 0 else float("nan"))
-
-
 def copy(a: ArrayLike, order: Order = "K", subok: bool = False) -> Array:
     """An array of the same values that later writes to `a` do not change."""
-    return _in_order(array(a), order)
+    return array(a, order=order)
 
 
 def asanyarray(
     a: ArrayLike,
     dtype: DTypeLike | None = None,
-    order: Order | None = None,
+    order: Order = None,
     *,
     device: str | None = None,
     copy: bool | None = None,
@@ -205,15 +149,20 @@ def asanyarray(
 
 def ascontiguousarray(a: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     """An array of at least one axis in row-major order, copied only if need be."""
-    x = array(a, dtype, copy=None, ndmin=1)
-    return x if x.flags.c_contiguous else array(x)
+    return array(a, dtype, copy=None, order="C", ndmin=1)
 
 
 def asfortranarray(a: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     """An array of at least one axis in column-major order, copied only if need be."""
-    return ascontiguousarray(asarray(a, dtype).T).T
+    return array(a, dtype, copy=None, order="F", ndmin=1)
 
 
-def _in_order(x: Array, order: Order) -> Array:
-    require("order", order, "C", "F", "A", "K")
-    return asfortranarray(x) if order == "F" and x.ndim > 1 else x
+def fromiter(iter: Iterable[Any], dtype: DTypeLike, count: int = -1) -> Array:
+    """A vector of the items of an iterable, or of the first `count`."""
+    return asarray(np.fromiter(iter, dtype, count))
+
+
+def frombuffer(buffer: Any, dtype: DTypeLike = float, count: int = -1, offset: int = 0) -> Array:
+    """A vector that shares a buffer's bytes, unless they are misaligned or byte-swapped."""
+    values = np.frombuffer(buffer, dtype, count, offset)
+    return asarray(values, copy=False if values.flags.aligned and values.dtype.isnative else None)

@@ -1,26 +1,28 @@
-"""Functions of each element. A second name on a line is NumPy's for the standard's."""
+"""Functions of each element. Where a line has several names, the standard's comes first."""
 
 from __future__ import annotations
 
 from typing import SupportsIndex
 
-from ._arguments import call_one
+from ._arguments import call_many, call_one
 from ._native import Array, view
 from ._types import ArrayLike
 from ._ufunc import Binary, Unary
 
 __all__ = [
-    "abs", "absolute", "acos", "acosh", "add", "arccos", "arccosh", "arcsin", "arcsinh", "arctan",
-    "arctan2", "arctanh", "around", "asin", "asinh", "atan", "atan2", "atanh", "bitwise_and",
-    "bitwise_invert", "bitwise_left_shift", "bitwise_not", "bitwise_or", "bitwise_right_shift",
-    "bitwise_xor", "ceil", "clip", "conj", "conjugate", "copysign", "cos", "cosh", "divide",
-    "equal", "exp", "expm1", "floor", "floor_divide", "fmod", "greater", "greater_equal", "hypot",
-    "imag", "invert", "isfinite", "isinf", "isnan", "left_shift", "less", "less_equal", "log",
-    "log1p", "log2", "log10", "logaddexp", "logical_and", "logical_not", "logical_or",
-    "logical_xor", "maximum", "minimum", "mod", "multiply", "nan_to_num", "negative", "nextafter",
-    "not_equal", "positive", "pow", "power", "real", "reciprocal", "remainder", "right_shift",
-    "round", "sign", "signbit", "sin", "sinh", "sqrt", "square", "subtract", "tan", "tanh",
-    "true_divide", "trunc",
+    "abs", "absolute", "acos", "acosh", "add", "angle", "arccos", "arccosh", "arcsin", "arcsinh",
+    "arctan", "arctan2", "arctanh", "around", "asin", "asinh", "atan", "atan2", "atanh",
+    "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_not", "bitwise_or",
+    "bitwise_right_shift", "bitwise_xor", "cbrt", "ceil", "clip", "conj", "conjugate", "copysign",
+    "cos", "cosh", "deg2rad", "degrees", "divide", "divmod", "equal", "exp", "exp2", "expm1",
+    "fabs", "fix", "float_power", "floor", "floor_divide", "fmax", "fmin", "fmod", "greater",
+    "greater_equal", "heaviside", "hypot", "imag", "invert", "iscomplex", "isfinite", "isinf",
+    "isnan", "isneginf", "isposinf", "isreal", "left_shift", "less", "less_equal", "log", "log1p",
+    "log2", "log10", "logaddexp", "logical_and", "logical_not", "logical_or", "logical_xor",
+    "maximum", "minimum", "mod", "modf", "multiply", "nan_to_num", "negative", "nextafter",
+    "not_equal", "positive", "pow", "power", "rad2deg", "radians", "real", "reciprocal",
+    "remainder", "right_shift", "rint", "round", "sign", "signbit", "sin", "sinc", "sinh", "sqrt",
+    "square", "subtract", "tan", "tanh", "true_divide", "trunc",
 ]  # fmt: skip
 
 abs = absolute = Unary("abs", "The absolute value, or a complex number's magnitude.")
@@ -45,22 +47,30 @@ bitwise_right_shift = right_shift = Binary(
     "bitwise_right_shift", "The bits moved down, keeping the sign."
 )
 bitwise_xor = Binary("bitwise_xor", "The bits set in exactly one.")
+cbrt = Unary("cbrt", "The real cube root.")
 ceil = Unary("ceil", "The least whole number that is not less.")
 conj = conjugate = Unary("conj", "The complex conjugate.")
 copysign = Binary("copysign", "The magnitude of the first with the sign of the second.")
 cos = Unary("cos", "The cosine.")
 cosh = Unary("cosh", "The hyperbolic cosine.")
+deg2rad = radians = Unary("deg2rad", "Degrees as radians.")
 divide = true_divide = Binary("divide", "The true quotient. Integers give float64.")
 equal = Binary("equal", "Whether the two are equal.")
 exp = Unary("exp", "The exponential, e to the power of the value.")
+exp2 = Unary("exp2", "2 to the power of `x`.")
 expm1 = Unary("expm1", "`exp(x) - 1`, accurate near 0.")
+fabs = Unary("fabs", "The absolute value of real numbers, always as floats.")
+float_power = Binary("float_power", "`x1 ** x2` in float64 or complex128.")
 floor = Unary("floor", "The greatest whole number that is not greater.")
 floor_divide = Binary(
     "floor_divide", "The quotient rounded down. An integer divided by zero gives 0."
 )
+fmax = Binary("fmax", "The greater of the two, or NaN only if both are.")
+fmin = Binary("fmin", "The lesser of the two, or NaN only if both are.")
 fmod = Binary("fmod", "The remainder with the sign of the dividend, as in C.")
 greater = Binary("greater", "Whether the first is greater.")
 greater_equal = Binary("greater_equal", "Whether the first is greater or equal.")
+heaviside = Binary("heaviside", "0 where `x1` is negative, `x2` where it is zero, and 1 above.")
 hypot = Binary("hypot", "`sqrt(a² + b²)` without overflow on the way.")
 isfinite = Unary("isfinite", "Whether the value is neither infinite nor NaN.")
 isinf = Unary("isinf", "Whether the value, or either part of it, is infinite.")
@@ -84,11 +94,13 @@ nextafter = Binary("nextafter", "The float next to the first, in the direction o
 not_equal = Binary("not_equal", "Whether the two differ.")
 positive = Unary("positive", "The value itself.")
 pow = power = Binary("pow", "The first to the power of the second. Integers wrap.")
+rad2deg = degrees = Unary("rad2deg", "Radians as degrees.")
 reciprocal = Unary("reciprocal", "One over the value, in the same dtype.")
 remainder = mod = Binary(
     "remainder",
     "The remainder with the sign of the divisor, as in Python. An integer over zero gives 0.",
 )
+rint = Unary("rint", "The nearest whole number as a float, ties going to the even one.")
 sign = Unary("sign", "-1, 0 or 1 by the sign, or a complex number over its magnitude.")
 signbit = Unary("signbit", "Whether the sign bit is set.")
 sin = Unary("sin", "The sine.")
@@ -98,7 +110,7 @@ square = Unary("square", "The value times itself.")
 subtract = Binary("subtract", "The difference. Integers wrap.")
 tan = Unary("tan", "The tangent.")
 tanh = Unary("tanh", "The hyperbolic tangent.")
-trunc = Unary("trunc", "The whole part.")
+trunc = fix = Unary("trunc", "The whole part.")
 
 
 def real(val: ArrayLike) -> Array:
@@ -146,3 +158,45 @@ def nan_to_num(
     """Replaces NaN, and infinities by the extreme finite values. `copy=False` works in place."""
     out = x if isinstance(x, Array) and not (copy or x._is_scalar) else None
     return call_one("nan_to_num", x, nan=nan, posinf=posinf, neginf=neginf, out=out)
+
+
+def angle(z: ArrayLike, deg: bool = False) -> Array:
+    """The angle from the positive real axis, in radians or else degrees."""
+    return call_one("angle", z, deg)
+
+
+def sinc(x: ArrayLike) -> Array:
+    """`sin(pi * x) / (pi * x)`, which is 1 at 0."""
+    return call_one("sinc", x)
+
+
+def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[Array, Array]:
+    """`x1 // x2` and `x1 % x2`."""
+    quotient, remainder = call_many("divmod", x1, x2)
+    return quotient, remainder
+
+
+def modf(x: ArrayLike, /) -> tuple[Array, Array]:
+    """The fractional part and the whole part, both with the sign of `x`."""
+    fraction, whole = call_many("modf", x)
+    return fraction, whole
+
+
+def isposinf(x: ArrayLike, out: Array | None = None) -> Array:
+    """Whether each real number is plus infinity."""
+    return call_one("isposinf", x, out=out)
+
+
+def isneginf(x: ArrayLike, out: Array | None = None) -> Array:
+    """Whether each real number is minus infinity."""
+    return call_one("isneginf", x, out=out)
+
+
+def isreal(x: ArrayLike) -> Array:
+    """Whether each imaginary part is zero."""
+    return call_one("isreal", x)
+
+
+def iscomplex(x: ArrayLike) -> Array:
+    """Whether each imaginary part is not zero."""
+    return call_one("iscomplex", x)

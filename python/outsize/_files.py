@@ -12,6 +12,7 @@ from typing import IO, Literal, TypeAlias
 import numpy as np
 
 from . import _native
+from ._arguments import host_value
 from ._exchange import asarray
 from ._native import Array
 from ._types import ArrayLike
@@ -55,7 +56,7 @@ def save(path: File, x: ArrayLike, allow_pickle: bool = True) -> None:
     """
     x = asarray(x)
     if not isinstance(path, str | bytes | os.PathLike):
-        np.save(path, np.array(x))
+        np.save(path, host_value(x))
         return
     path = os.fsdecode(path)
     if not path.lower().endswith(_FORMATS):

@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from ._arguments import call_one, deliver
+from ._arguments import call_one, call_reduction, deliver, widened
 from ._exchange import asarray
 from ._native import Array, view
 from ._types import ArrayLike, Axes, DTypeLike
@@ -39,8 +39,10 @@ def reduce(
     where: ArrayLike,
 ) -> Array:
     """Combines the elements along some axes, with the parameters of NumPy's `ufunc.reduce`."""
-    if initial is None and where is True and dtype is None and pairwise in _REDUCTIONS:
-        return call_one(_REDUCTIONS[pairwise], x, axis, keepdims=keepdims, out=out)
+    if dtype is None:
+        x = widened(x, out)
+        if initial is None and where is True and pairwise in _REDUCTIONS:
+            return deliver(call_one(_REDUCTIONS[pairwise], x, axis, keepdims=keepdims), out)
     x = _operand(pairwise, x, dtype)
     identity = getattr(np, pairwise).identity
     if where is not True or x.size == 0:
@@ -58,13 +60,15 @@ def reduce(
         total = _reduce_by_halves(pairwise, x, _axes(x, axis), keepdims)
     if initial is not None:
         total = call_one(pairwise, asarray(initial, total.dtype), total)
-    return deliver(total, out, "unsafe")
+    return deliver(total, out)
 
 
-def accumulate(pairwise: str, x: ArrayLike, axis: SupportsIndex, dtype: DTypeLike | None) -> Array:
+def accumulate(
+    pairwise: str, x: ArrayLike, axis: SupportsIndex, dtype: DTypeLike | None, out: Array | None
+) -> Array:
     """Each element combined with all those before it along an axis."""
     if pairwise in _RUNNING_TOTALS:
-        return call_one(_RUNNING_TOTALS[pairwise], x, axis, dtype)
+        return call_reduction(_RUNNING_TOTALS[pairwise], x, axis, dtype=dtype, out=out)
     totals = call_one("moveaxis", _operand(pairwise, x, dtype), axis, 0)
     span = 1
     while span < totals.shape[0]:
@@ -72,7 +76,7 @@ def accumulate(pairwise: str, x: ArrayLike, axis: SupportsIndex, dtype: DTypeLik
             "concat", [totals[:span], call_one(pairwise, totals[:-span], totals[span:])]
         )
         span *= 2
-    return view("moveaxis", totals, 0, axis)
+    return deliver(view("moveaxis", totals, 0, axis), out)
 
 
 def _operand(pairwise: str, x: ArrayLike, dtype: DTypeLike | None) -> Array:

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from ._arguments import call_many, call_one
+from ._arguments import call_many, call_one, host_value, require
 from ._dtypes import in_common_dtype
 from ._exchange import asarray
 from ._native import Array, create
-from ._types import ArrayLike, DTypeLike
+from ._public import Named
+from ._types import ArrayLike, DTypeLike, Shape
 from ._views import broadcast_arrays
 
-__all__ = ["c_", "fromfunction", "indices", "ix_", "meshgrid", "mgrid", "ogrid", "r_"]
+__all__ = [
+    "c_", "fromfunction", "indices", "ix_", "meshgrid", "mgrid", "ogrid", "r_", "ravel_multi_index",
+    "unravel_index",
+]  # fmt: skip
 
 _Result = TypeVar("_Result")
 
@@ -59,13 +64,12 @@ def fromfunction(
 
 def _numeric(key: slice) -> slice:
     """The slice with NumPy's scalars for ours, such as `x.min()`."""
-    parts = (key.start, key.stop, key.step)
-    return slice(*(np.asarray(x)[()] if isinstance(x, Array) else x for x in parts))
+    return slice(*map(host_value, (key.start, key.stop, key.step)))
 
 
-class _Grid:
-    def __init__(self, doc: str, *, sparse: bool) -> None:
-        self.__doc__ = doc
+class _Grid(Named):
+    def __init__(self, name: str, doc: str, *, sparse: bool) -> None:
+        super().__init__(name, doc)
         self._sparse = sparse
 
     def __getitem__(self, key: slice | tuple[slice, ...]) -> Any:
@@ -75,13 +79,17 @@ class _Grid:
         return lines if self._sparse else create("stack", broadcast_arrays(*lines))
 
 
-mgrid = _Grid("Stacked coordinates from slices. A step of `5j` means 5 points.", sparse=False)
-ogrid = _Grid("The same as `mgrid`, as a tuple of lines that broadcast together.", sparse=True)
+mgrid = _Grid(
+    "mgrid", "Stacked coordinates from slices. A step of `5j` means 5 points.", sparse=False
+)
+ogrid = _Grid(
+    "ogrid", "The same as `mgrid`, as a tuple of lines that broadcast together.", sparse=True
+)
 
 
-class _Joiner:
-    def __init__(self, doc: str, *, ndim: int, axis: int) -> None:
-        self.__doc__ = doc
+class _Joiner(Named):
+    def __init__(self, name: str, doc: str, *, ndim: int, axis: int) -> None:
+        super().__init__(name, doc)
         self._ndim, self._axis = ndim, axis
 
     def __getitem__(self, key: ArrayLike | slice | tuple[ArrayLike | slice, ...]) -> Array:
@@ -96,5 +104,35 @@ class _Joiner:
         return asarray(np.r_[_numeric(item)]) if isinstance(item, slice) else item
 
 
-r_ = _Joiner("Joins numbers, slices and arrays along the first axis.", ndim=1, axis=0)
-c_ = _Joiner("Joins arrays along the last axis, vectors being columns.", ndim=2, axis=-1)
+r_ = _Joiner("r_", "Joins numbers, slices and arrays along the first axis.", ndim=1, axis=0)
+c_ = _Joiner("c_", "Joins arrays along the last axis, vectors being columns.", ndim=2, axis=-1)
+
+
+def unravel_index(
+    indices: ArrayLike, shape: Shape, order: Literal["C", "F"] = "C"
+) -> tuple[Array, ...]:
+    """For each axis of `shape`, the indices that these flat positions stand for."""
+    slowest_first = _slowest_first(order)
+    return call_many("unravel_index", indices, _extents(shape)[slowest_first])[slowest_first]
+
+
+def ravel_multi_index(
+    multi_index: ArrayLike,
+    dims: Shape,
+    mode: Literal["raise"] = "raise",
+    order: Literal["C", "F"] = "C",
+) -> Array:
+    """The flat positions of these indices along each axis of the shape `dims`."""
+    require("mode", mode, "raise")
+    slowest_first = _slowest_first(order)
+    along = multi_index if isinstance(multi_index, list | tuple) else asarray(multi_index)
+    return call_one("ravel_multi_index", along[slowest_first], _extents(dims)[slowest_first])
+
+
+def _slowest_first(order: str) -> slice:
+    require("order", order, "C", "F")
+    return slice(None, None, 1 if order == "C" else -1)
+
+
+def _extents(shape: Shape) -> list[int]:
+    return [operator.index(extent) for extent in np.ravel(np.asarray(shape))]

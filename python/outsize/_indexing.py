@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, SupportsIndex, TypeAlias, overload
 
 import numpy as np
@@ -16,12 +15,12 @@ from ._exchange import asarray
 from ._joining import resize, stack
 from ._native import Array, create
 from ._types import ArrayLike, DTypeLike
-from ._views import broadcast_arrays, broadcast_to, moveaxis, ravel, reshape, size
+from ._views import broadcast_arrays, broadcast_to, ravel, reshape, size
 
 __all__ = [
-    "apply_along_axis", "argwhere", "choose", "compress", "copyto", "extract", "flatnonzero",
-    "nonzero", "piecewise", "place", "put", "put_along_axis", "putmask", "select", "take",
-    "take_along_axis", "trim_zeros", "where",
+    "argwhere", "choose", "compress", "copyto", "extract", "flatnonzero", "nonzero", "piecewise",
+    "place", "put", "put_along_axis", "putmask", "select", "take", "take_along_axis", "trim_zeros",
+    "where",
 ]  # fmt: skip
 
 
@@ -140,7 +139,7 @@ def choose(
     numbers, *options = broadcast_arrays(
         _bounded(a, len(choices), mode), *in_common_dtype(*choices)
     )
-    return deliver(take_along_axis(stack(options), numbers[None], 0)[0], out, "unsafe")
+    return deliver(take_along_axis(stack(options), numbers[None], 0)[0], out)
 
 
 def piecewise(
@@ -162,20 +161,6 @@ def piecewise(
     return result
 
 
-def apply_along_axis(
-    func1d: Callable[..., ArrayLike], axis: int, arr: ArrayLike, *args: Any, **kwargs: Any
-) -> Array:
-    """Calls a function on each line along an axis, in a Python loop. Its axes replace that one."""
-    lines = moveaxis(arr, axis, -1)
-    axis, others = normalize_axis_index(axis, lines.ndim), lines.shape[:-1]
-    results = [asarray(func1d(lines[at], *args, **kwargs)) for at in np.ndindex(others)]
-    if not results:
-        raise ValueError(f"there is no line to apply the function to: the other axes are {others}")
-    first = results[0]
-    joined = reshape(stack(results, dtype=first.dtype, casting="unsafe"), others + first.shape)
-    return moveaxis(joined, range(len(others), joined.ndim), range(axis, axis + first.ndim))
-
-
 def copyto(
     dst: Array, src: ArrayLike, casting: Casting = "same_kind", where: ArrayLike = True
 ) -> None:
@@ -195,8 +180,7 @@ def put(a: Array, ind: ArrayLike, v: ArrayLike, mode: Mode = "raise") -> None:
     """Writes values, repeated as needed, at positions in the flattened array."""
     places = take(create("arange", a.size), ind, mode=mode)
     a = a if a.ndim else a[None]
-    key = tuple(places // math.prod(a.shape[i + 1 :]) % n for i, n in enumerate(a.shape))
-    a[key] = cycled(v, places.shape, a.dtype)
+    a[_grids.unravel_index(places, a.shape)] = cycled(v, places.shape, a.dtype)
 
 
 def putmask(a: Array, /, mask: ArrayLike, values: ArrayLike) -> None:

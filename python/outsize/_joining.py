@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
@@ -18,8 +18,8 @@ from ._views import atleast_3d, moveaxis, ravel, reshape
 
 __all__ = [
     "append", "array_split", "block", "column_stack", "concat", "concatenate", "delete", "dsplit",
-    "dstack", "hsplit", "hstack", "insert", "repeat", "resize", "roll", "split", "stack", "tile",
-    "vsplit", "vstack",
+    "dstack", "hsplit", "hstack", "insert", "pad", "repeat", "resize", "roll", "split", "stack",
+    "tile", "vsplit", "vstack",
 ]  # fmt: skip
 
 Arrays: TypeAlias = Array | Sequence[ArrayLike]
@@ -223,3 +223,15 @@ def resize(a: ArrayLike, new_shape: Shape) -> Array:
 def roll(a: ArrayLike, shift: Axes, axis: Axes | None = None) -> Array:
     """The elements moved along some axes, those that leave one end entering at the other."""
     return create("roll", a, shift, axis)
+
+
+def pad(
+    array: ArrayLike,
+    pad_width: ArrayLike,
+    mode: Literal["constant", "edge", "reflect", "symmetric", "wrap"] = "constant",
+    *,
+    constant_values: ArrayLike | None = None,
+) -> Array:
+    """The array extended by a width, a pair (before, after), or a pair for each axis."""
+    values = {} if constant_values is None else {"constant_values": constant_values}
+    return create("pad", array, pad_width, mode, **values)

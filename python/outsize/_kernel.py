@@ -17,7 +17,7 @@ from ._kernel_arguments import Arguments, Output
 from ._tools import Report
 from ._types import Shape
 
-__all__ = ["Kernel"]
+__all__ = ["Advice", "CheckReport", "Finding", "Kernel"]
 
 _FILE_NAME = re.compile(r"[^\n{}]*\.(cu|cuh|ptx)")
 
@@ -87,8 +87,6 @@ class Kernel:
     name: which kernel, if there are several; a template with its arguments, as "sum<float, 256>".
     options: for NVRTC, such as "-DTILE=16" or "--use_fast_math".
     """
-
-    __module__ = "outsize"
 
     def __init__(
         self,

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import call_one, store
+from ._arguments import call_one, host_value, store
 from ._exchange import asarray, from_dlpack
 from ._native import Array
 from ._views import may_share_memory
@@ -81,7 +81,7 @@ class Arguments:
         for position, one in enumerate(self._given):
             role = roles[position] if position < len(roles) else "unknown"
             if isinstance(one, Buffer) and one.is_number(role):
-                one = one.values.dtype.type(one.values._item())
+                one = host_value(one.values[()])
             if isinstance(one, Buffer):
                 if one.direction(role) != "in":
                     self._written[position] = one

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import SupportsIndex
 
-from ._arguments import call_one
+from ._arguments import call_one, call_reduction
 from ._native import Array
 from ._reductions import lost_degrees
 from ._types import ArrayLike, Axes, DTypeLike
@@ -23,7 +23,7 @@ def nansum(
     keepdims: bool = False,
 ) -> Array:
     """The sum, with NaN as 0."""
-    return call_one("nansum", a, axis, dtype, keepdims=keepdims, out=out)
+    return call_reduction("nansum", a, axis, dtype=dtype, keepdims=keepdims, out=out)
 
 
 def nanprod(
@@ -34,7 +34,7 @@ def nanprod(
     keepdims: bool = False,
 ) -> Array:
     """The product, with NaN as 1."""
-    return call_one("nanprod", a, axis, dtype, keepdims=keepdims, out=out)
+    return call_reduction("nanprod", a, axis, dtype=dtype, keepdims=keepdims, out=out)
 
 
 def nanmean(
@@ -45,21 +45,21 @@ def nanmean(
     keepdims: bool = False,
 ) -> Array:
     """The mean of the values that are not NaN."""
-    return call_one("nanmean", a, axis, dtype, keepdims=keepdims, out=out)
+    return call_reduction("nanmean", a, axis, dtype=dtype, keepdims=keepdims, out=out)
 
 
 def nanmin(
     a: ArrayLike, axis: Axes | None = None, out: Array | None = None, keepdims: bool = False
 ) -> Array:
     """The least value that is not NaN, or NaN if there is none."""
-    return call_one("nanmin", a, axis, keepdims=keepdims, out=out)
+    return call_reduction("nanmin", a, axis, keepdims=keepdims, out=out)
 
 
 def nanmax(
     a: ArrayLike, axis: Axes | None = None, out: Array | None = None, keepdims: bool = False
 ) -> Array:
     """The greatest value that is not NaN, or NaN if there is none."""
-    return call_one("nanmax", a, axis, keepdims=keepdims, out=out)
+    return call_reduction("nanmax", a, axis, keepdims=keepdims, out=out)
 
 
 def nanargmin(
@@ -96,7 +96,7 @@ def nanvar(
 ) -> Array:
     """The variance of the values that are not NaN."""
     ddof = lost_degrees(ddof, correction)
-    return call_one("nanvar", a, axis, dtype, ddof=ddof, keepdims=keepdims, out=out)
+    return call_reduction("nanvar", a, axis, dtype=dtype, ddof=ddof, keepdims=keepdims, out=out)
 
 
 def nanstd(
@@ -121,7 +121,7 @@ def nancumsum(
     out: Array | None = None,
 ) -> Array:
     """The running sum, with NaN as 0."""
-    return call_one("nancumsum", a, axis, dtype, out=out)
+    return call_reduction("nancumsum", a, axis, dtype=dtype, out=out)
 
 
 def nancumprod(
@@ -131,4 +131,4 @@ def nancumprod(
     out: Array | None = None,
 ) -> Array:
     """The running product, with NaN as 1."""
-    return call_one("nancumprod", a, axis, dtype, out=out)
+    return call_reduction("nancumprod", a, axis, dtype=dtype, out=out)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ._exchange import to_numpy
+from ._arguments import host_value
 from ._native import Array, create
 from ._tools import explain
+from ._types import ArrayLike
+
+__all__ = ["array2string"]
 
 # Showing a pending array of more bytes than this describes it, and computes nothing.
 HUGE_BYTES = 2**30
@@ -44,11 +46,6 @@ def to_repr(x: Array) -> str:
     return f"array({values},\n      {notes})"
 
 
-def host_value(x: Array) -> Any:
-    """What `x` stands for in NumPy: a scalar, or an array that shares nothing with it."""
-    return x.dtype.type(x._item()) if x._is_scalar else to_numpy(x, copy=True)
-
-
 def is_huge_and_pending(x: Array) -> bool:
     """Whether `x` is too large to compute just because someone looks at it."""
     return x._is_pending and x.nbytes > HUGE_BYTES
@@ -66,11 +63,16 @@ def _is_abridged(x: Array) -> bool:
     return x.ndim > 0 and x.size > max(0, np.get_printoptions()["threshold"])
 
 
-def _corners(x: Array) -> NDArray[Any]:
+def _corners(x: Array) -> Any:
     """`x` with each long axis cut to its edges, and one element between for NumPy to leave out."""
     edge = np.get_printoptions()["edgeitems"]
     for axis, length in enumerate(x.shape):
         if length > 2 * edge + 1:
             before = (slice(None),) * axis
             x = create("concat", [x[*before, :edge], x[*before, -edge - 1 :]], axis)
-    return to_numpy(x, copy=True)
+    return host_value(x)
+
+
+def array2string(a: ArrayLike, *args: Any, **kwargs: Any) -> str:
+    """The values as text from `numpy.array2string`, whose parameters it takes."""
+    return np.array2string(np.asarray(a), *args, **kwargs)

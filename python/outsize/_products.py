@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from typing import SupportsIndex
 
 from ._arguments import Casting, call_one, cast
-from ._native import Array, create
+from ._native import Array, create, view
 from ._types import ArrayLike, Axes, DTypeLike
 
-__all__ = ["dot", "einsum", "kron", "matmul", "outer", "tensordot", "vecdot"]
+__all__ = [
+    "cross", "dot", "einsum", "inner", "kron", "matmul", "outer", "tensordot", "vdot", "vecdot",
+]  # fmt: skip
 
 
 def matmul(
@@ -63,3 +65,28 @@ def einsum(
 ) -> Array:
     """Sums of products in index notation, such as "ij,jk->ik". The order is always optimised."""
     return call_one("einsum", subscripts, *(cast(x, dtype, casting) for x in operands), out=out)
+
+
+def inner(a: ArrayLike, b: ArrayLike, /) -> Array:
+    """The sums of products over the last axis of each array."""
+    return call_one("inner", a, b)
+
+
+def vdot(a: ArrayLike, b: ArrayLike, /) -> Array:
+    """The dot product of the flattened arrays, the first conjugated."""
+    return call_one("vdot", a, b)
+
+
+def cross(
+    a: ArrayLike,
+    b: ArrayLike,
+    axisa: SupportsIndex = -1,
+    axisb: SupportsIndex = -1,
+    axisc: SupportsIndex = -1,
+    axis: SupportsIndex | None = None,
+) -> Array:
+    """The cross products of vectors of 3, which lie along an axis of `a`, `b` and the result."""
+    if axis is not None:
+        axisa = axisb = axisc = axis
+    product = call_one("cross", view("moveaxis", a, axisa, -1), view("moveaxis", b, axisb, -1))
+    return view("moveaxis", product, -1, axisc)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, TypeAlias
 
-from ._arguments import call_one
+from ._arguments import call_one, call_reduction
 from ._native import Array
 from ._types import ArrayLike, Axes
 
@@ -21,7 +21,7 @@ def median(
     keepdims: bool = False,
 ) -> Array:
     """The middle value, or the mean of the two in the middle."""
-    return call_one("median", a, axis, keepdims=keepdims, out=out)
+    return call_reduction("median", a, axis, keepdims=keepdims, out=out)
 
 
 def nanmedian(
@@ -32,7 +32,7 @@ def nanmedian(
     keepdims: bool = False,
 ) -> Array:
     """The median of the values that are not NaN."""
-    return call_one("nanmedian", a, axis, keepdims=keepdims, out=out)
+    return call_reduction("nanmedian", a, axis, keepdims=keepdims, out=out)
 
 
 def quantile(
@@ -71,7 +71,7 @@ def nanquantile(
     keepdims: bool = False,
 ) -> Array:
     """`quantile` of the values that are not NaN."""
-    return call_one("nanquantile", a, q, axis, method=method, keepdims=keepdims, out=out)
+    return call_reduction("nanquantile", a, q, axis, method=method, keepdims=keepdims, out=out)
 
 
 def nanpercentile(
@@ -84,4 +84,4 @@ def nanpercentile(
     keepdims: bool = False,
 ) -> Array:
     """`percentile` of the values that are not NaN."""
-    return call_one("nanpercentile", a, q, axis, method=method, keepdims=keepdims, out=out)
+    return call_reduction("nanpercentile", a, q, axis, method=method, keepdims=keepdims, out=out)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import SupportsIndex
 
-from ._arguments import call_one, deliver
+from ._arguments import call_one, call_reduction, deliver
 from ._exchange import asarray
 from ._folds import reduce
 from ._native import Array, view
@@ -138,7 +138,7 @@ def mean(
 ) -> Array:
     """The arithmetic mean. Integers give float64."""
     if where is True:
-        return call_one("mean", a, axis, dtype, keepdims=keepdims, out=out)
+        return call_reduction("mean", a, axis, dtype=dtype, keepdims=keepdims, out=out)
     return deliver(_masked_mean(asarray(a, dtype), axis, keepdims, where, 0), out)
 
 
@@ -156,7 +156,7 @@ def var(
     """The variance, over the count less `ddof`, which the standard calls `correction`."""
     ddof = lost_degrees(ddof, correction)
     if where is True:
-        return call_one("var", a, axis, dtype, ddof=ddof, keepdims=keepdims, out=out)
+        return call_reduction("var", a, axis, dtype=dtype, ddof=ddof, keepdims=keepdims, out=out)
     a = asarray(a, dtype)
     squares = abs(a - mean(a, axis, keepdims=True, where=where)) ** 2
     return deliver(_masked_mean(squares, axis, keepdims, where, ddof), out)
@@ -205,7 +205,7 @@ def cumsum(
     out: Array | None = None,
 ) -> Array:
     """The running sum along an axis, or through the flattened array."""
-    return call_one("cumsum", a, axis, dtype, out=out)
+    return call_reduction("cumsum", a, axis, dtype=dtype, out=out)
 
 
 def cumprod(
@@ -215,7 +215,7 @@ def cumprod(
     out: Array | None = None,
 ) -> Array:
     """The running product along an axis, or through the flattened array."""
-    return call_one("cumprod", a, axis, dtype, out=out)
+    return call_reduction("cumprod", a, axis, dtype=dtype, out=out)
 
 
 def cumulative_sum(
@@ -228,7 +228,7 @@ def cumulative_sum(
     include_initial: bool = False,
 ) -> Array:
     """The running sum along an axis, which only a vector may leave out, optionally from 0."""
-    return call_one(
+    return call_reduction(
         "cumulative_sum", x, axis=axis, dtype=dtype, include_initial=include_initial, out=out
     )
 
@@ -243,6 +243,6 @@ def cumulative_prod(
     include_initial: bool = False,
 ) -> Array:
     """The running product along an axis, which only a vector may leave out, optionally from 1."""
-    return call_one(
+    return call_reduction(
         "cumulative_prod", x, axis=axis, dtype=dtype, include_initial=include_initial, out=out
     )

@@ -1,48 +1,18 @@
-"""Functions of samples on a grid."""
+"""Signal processing: convolutions, phases and windows."""
 
 from __future__ import annotations
 
-from typing import Any, Literal, SupportsIndex, TypeAlias
+import math
+import operator
+from typing import Literal, SupportsIndex, TypeAlias
 
 from ._arguments import call_one
-from ._exchange import asarray
-from ._native import Array, call, create
-from ._types import ArrayLike, Axes
+from ._native import Array, create
+from ._types import ArrayLike
 
-__all__ = ["convolve", "correlate", "diff", "gradient", "interp", "pad"]
+__all__ = ["blackman", "convolve", "correlate", "hamming", "hanning", "unwrap"]
 
 Overlap: TypeAlias = Literal["full", "same", "valid"]
-
-
-def diff(
-    a: ArrayLike,
-    n: SupportsIndex = 1,
-    axis: SupportsIndex = -1,
-    prepend: ArrayLike | None = None,
-    append: ArrayLike | None = None,
-) -> Array:
-    """The differences of neighbours along an axis, taken `n` times, after extending its ends."""
-    return create("diff", a, n, axis, prepend, append)
-
-
-def gradient(
-    f: ArrayLike, *varargs: ArrayLike, axis: Axes | None = None, edge_order: Literal[1, 2] = 1
-) -> Any:
-    """The slope by central differences, over spacings or coordinates; a tuple for several axes."""
-    spacings = (x if isinstance(x, int | float) else asarray(x) for x in varargs)
-    return call("gradient", f, *spacings, axis=axis, edge_order=edge_order)
-
-
-def pad(
-    array: ArrayLike,
-    pad_width: ArrayLike,
-    mode: Literal["constant", "edge", "reflect", "symmetric", "wrap"] = "constant",
-    *,
-    constant_values: ArrayLike | None = None,
-) -> Array:
-    """The array extended by a width, a pair (before, after), or a pair for each axis."""
-    values = {} if constant_values is None else {"constant_values": constant_values}
-    return create("pad", array, pad_width, mode, **values)
 
 
 def convolve(a: ArrayLike, v: ArrayLike, mode: Overlap = "full") -> Array:
@@ -55,13 +25,31 @@ def correlate(a: ArrayLike, v: ArrayLike, mode: Overlap = "valid") -> Array:
     return create("correlate", a, v, mode)
 
 
-def interp(
-    x: ArrayLike,
-    xp: ArrayLike,
-    fp: ArrayLike,
-    left: complex | None = None,
-    right: complex | None = None,
-    period: float | None = None,
+def unwrap(
+    p: ArrayLike,
+    discont: float | None = None,
+    axis: SupportsIndex = -1,
+    *,
+    period: float = math.tau,
 ) -> Array:
-    """The values at `x` of the straight lines between points whose `xp` increase."""
-    return call_one("interp", x, xp, fp, left, right, period)
+    """Adds whole periods to shorten each jump of more than half a period and at least `discont`."""
+    return call_one("unwrap", p, discont, axis, period=period)
+
+
+def hanning(M: SupportsIndex) -> Array:
+    """The Hann window of `M` points."""
+    return _window("hanning", M)
+
+
+def hamming(M: SupportsIndex) -> Array:
+    """The Hamming window of `M` points."""
+    return _window("hamming", M)
+
+
+def blackman(M: SupportsIndex) -> Array:
+    """The Blackman window of `M` points."""
+    return _window("blackman", M)
+
+
+def _window(name: str, points: SupportsIndex) -> Array:
+    return call_one(name, max(operator.index(points), 0))

@@ -1,16 +1,16 @@
-"""Sorting, searching and distinct values."""
+"""Sorting, in whole or in part, and searching in what is sorted."""
 
 from __future__ import annotations
 
-from typing import Any, Literal, NamedTuple, SupportsIndex
+from typing import Literal, NamedTuple, SupportsIndex
 
 from ._arguments import call_many, call_one, require
-from ._native import Array, call, create
-from ._types import ArrayLike
+from ._native import Array, create
+from ._types import ArrayLike, Axes
 
 __all__ = [
-    "argsort", "isin", "searchsorted", "sort", "top_k", "unique", "unique_all", "unique_counts",
-    "unique_inverse", "unique_values",
+    "TopKResult", "argpartition", "argsort", "lexsort", "partition", "searchsorted", "sort",
+    "top_k",
 ]  # fmt: skip
 
 _KINDS = (None, "quicksort", "mergesort", "heapsort", "stable")
@@ -21,29 +21,6 @@ class TopKResult(NamedTuple):
 
     values: Array
     indices: Array
-
-
-class UniqueAllResult(NamedTuple):
-    """The distinct values, where each first occurs, which each element is, and their counts."""
-
-    values: Array
-    indices: Array
-    inverse_indices: Array
-    counts: Array
-
-
-class UniqueCountsResult(NamedTuple):
-    """The distinct values, and how often each occurs."""
-
-    values: Array
-    counts: Array
-
-
-class UniqueInverseResult(NamedTuple):
-    """The distinct values, and which of them each element is."""
-
-    values: Array
-    inverse_indices: Array
 
 
 def sort(
@@ -89,47 +66,20 @@ def searchsorted(
     return call_one("searchsorted", a, v, side, sorter)
 
 
-def isin(
-    element: ArrayLike, test_elements: ArrayLike, assume_unique: bool = False, invert: bool = False
+def lexsort(keys: ArrayLike, axis: SupportsIndex = -1) -> Array:
+    """The indices that sort by the last of `keys`, its ties by the one before, and so on."""
+    return call_one("lexsort", keys, axis)
+
+
+def partition(
+    a: ArrayLike, kth: Axes | Array, axis: SupportsIndex | None = -1, kind: str = "introselect"
 ) -> Array:
-    """Whether each element is among `test_elements`, or with `invert` whether it is not."""
-    return create("isin", element, test_elements, invert=invert)
+    """A copy with the sorted values at the places `kth`, none greater before and none less after."""
+    return call_one("partition", a, kth, axis, kind)
 
 
-def unique(
-    ar: ArrayLike,
-    return_index: bool = False,
-    return_inverse: bool = False,
-    return_counts: bool = False,
-    axis: SupportsIndex | None = None,
-    *,
-    equal_nan: bool = True,
-    sorted: bool = True,
-) -> Any:
-    """The distinct values, or slices along an axis, in order.
-
-    If more is asked for, it follows them in a tuple: where each first occurs, which of them each
-    element is, and how often each occurs.
-    """
-    wanted = (return_index, return_inverse, return_counts)
-    return call("unique", ar, *wanted, axis, equal_nan=equal_nan)
-
-
-def unique_values(x: ArrayLike, /) -> Array:
-    """The distinct values in order. Every NaN is distinct."""
-    return create("unique_values", x)
-
-
-def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
-    """`unique_values`, and how often each occurs."""
-    return UniqueCountsResult(*call_many("unique_counts", x))
-
-
-def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
-    """`unique_values`, and which of them each element is."""
-    return UniqueInverseResult(*call_many("unique_inverse", x))
-
-
-def unique_all(x: ArrayLike, /) -> UniqueAllResult:
-    """`unique_values`, where each first occurs, which each element is, and their counts."""
-    return UniqueAllResult(*call_many("unique_all", x))
+def argpartition(
+    a: ArrayLike, kth: Axes | Array, axis: SupportsIndex | None = -1, kind: str = "introselect"
+) -> Array:
+    """The indices that would `partition` an array."""
+    return call_one("argpartition", a, kth, axis, kind)

@@ -9,7 +9,10 @@ from typing import Any, NamedTuple, TypeVar, overload
 from . import _native
 from ._native import Array
 
-__all__ = ["devices", "eval", "explain", "stats", "timeit"]
+__all__ = [
+    "Breakdown", "DeviceInfo", "Explanation", "Stage", "Timing", "devices", "eval", "explain",
+    "stats", "timeit",
+]  # fmt: skip
 
 _T = TypeVar("_T")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import SupportsIndex
 
-from ._arguments import call_many, call_one
+from ._arguments import call_many, call_reduction
 from ._exchange import asarray
 from ._native import Array, create, view
 from ._types import ArrayLike, DTypeLike
@@ -32,7 +32,7 @@ def trace(
     out: Array | None = None,
 ) -> Array:
     """The sum of a diagonal in the plane of two axes."""
-    return call_one("trace", a, offset, axis1, axis2, dtype, out=out)
+    return call_reduction("trace", a, offset, axis1, axis2, dtype=dtype, out=out)
 
 
 def diag(v: ArrayLike, k: SupportsIndex = 0) -> Array:

@@ -12,31 +12,23 @@ from typing import ClassVar, SupportsIndex, TypeAlias
 import numpy as np
 
 from . import _folds
-from ._arguments import Casting, call_one, cast, deliver, store
-from ._exchange import asarray
+from ._arguments import Casting, call_one, cast, store
+from ._exchange import asarray, target
 from ._native import Array, add_at
+from ._public import Named
 from ._types import ArrayLike, Axes, DTypeLike, Index
 
 Out: TypeAlias = Array | tuple[Array | None] | None
 
 
-class Ufunc:
+class Ufunc(Named):
     """What element-wise functions of any number of operands have in common."""
 
     nin: ClassVar[int]
     nout: ClassVar[int] = 1
 
-    def __init__(self, name: str, doc: str, *, module: str = "outsize") -> None:
-        """`module` is where users find the function under `name`, and so where pickle looks."""
-        self.__name__ = self.__qualname__ = name
-        self.__doc__ = doc
-        self.__module__ = module
-
     def __repr__(self) -> str:
         return f"<ufunc {self.__name__!r}>"
-
-    def __reduce__(self) -> str:
-        return self.__name__
 
     def _apply(
         self,
@@ -46,8 +38,7 @@ class Ufunc:
         casting: Casting,
         dtype: DTypeLike | None,
     ) -> Array:
-        if isinstance(out, tuple):
-            (out,) = out
+        out = _only(out)
         if dtype is not None:
             operands = self._cast(operands, dtype, casting)
         if where is True and casting == "same_kind":
@@ -122,13 +113,15 @@ class Binary(Ufunc):
         /,
         axis: Axes | None = 0,
         dtype: DTypeLike | None = None,
-        out: Array | None = None,
+        out: Out = None,
         keepdims: bool = False,
         initial: ArrayLike | None = None,
         where: ArrayLike = True,
     ) -> Array:
         """Combines the elements along some axes. The function must be associative."""
-        return _folds.reduce(self.__name__, array, axis, dtype, out, keepdims, initial, where)
+        return _folds.reduce(
+            self.__name__, array, axis, dtype, _only(out), keepdims, initial, where
+        )
 
     def accumulate(
         self,
@@ -136,10 +129,10 @@ class Binary(Ufunc):
         /,
         axis: SupportsIndex = 0,
         dtype: DTypeLike | None = None,
-        out: Array | None = None,
+        out: Out = None,
     ) -> Array:
         """The running result along an axis. The function must be associative."""
-        return deliver(_folds.accumulate(self.__name__, array, axis, dtype), out, "unsafe")
+        return _folds.accumulate(self.__name__, array, axis, dtype, _only(out))
 
     def at(self, a: Array, indices: Index, b: ArrayLike, /) -> None:
         """Adds or subtracts `b` in place, as often as each position is named."""
@@ -148,4 +141,10 @@ class Binary(Ufunc):
         if self.__name__ == "subtract":
             # Negated in the common dtype, since a narrow unsigned `b` would wrap too soon.
             b = call_one("subtract", asarray(0, a.dtype), b)
-        add_at(a, indices, b)
+        add_at(target(a), indices, b)
+
+
+def _only(out: Out) -> Array | None:
+    if isinstance(out, tuple):
+        (out,) = out
+    return out

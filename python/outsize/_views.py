@@ -165,12 +165,16 @@ def atleast_3d(*arys: ArrayLike) -> Any:
 
 
 def shares_memory(a: ArrayLike, b: ArrayLike, /) -> bool:
-    """Whether a write to some element of one array would show in the other."""
+    """Whether a write to some element of one array would show in the other.
+
+    Two of our arrays are compared without computing them, by what they are views of. So it is
+    missed if they share through another library's memory, as `x` and `x.view(another_dtype)` do.
+    """
     return _overlap(np.shares_memory, a, b)
 
 
 def may_share_memory(a: ArrayLike, b: ArrayLike, /) -> bool:
-    """Whether two arrays span overlapping stretches of the same memory."""
+    """Whether two arrays span overlapping stretches of memory, as `shares_memory` sees it."""
     return _overlap(np.may_share_memory, a, b)
 
 

@@ -6,14 +6,14 @@ and share one `RandomState`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, MutableSequence, Sequence
+from collections.abc import MutableSequence, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.random import SeedSequence
 
 from ._arguments import call_one
-from ._distributions import drawn_by_numpy
+from ._distributions import NAMES, NumPyDistributions
 from ._exchange import asarray
 from ._native import Array, Stream, create
 from ._types import ArrayLike, DTypeLike, Shape
@@ -23,6 +23,7 @@ __all__ = [
     "permutation", "rand", "randint", "randn", "random", "random_sample", "seed", "shuffle",
     "standard_exponential", "standard_normal", "uniform",
 ]  # fmt: skip
+__all__ += list(NAMES)
 
 _Seed: TypeAlias = int | Sequence[int] | SeedSequence | np.random.Generator | None
 # An array, or one number where no size is given.
@@ -30,7 +31,7 @@ _Drawn: TypeAlias = Any
 _Shuffled: TypeAlias = "Array | np.ndarray[Any, Any] | MutableSequence[Any]"
 
 
-class Generator:
+class Generator(NumPyDistributions):
     """A stream of random numbers, from what `default_rng` takes as a seed.
 
     Each method gives an array of shape `size`, to which its parameters broadcast. With no `size`
@@ -52,8 +53,8 @@ class Generator:
     def __setstate__(self, state: tuple[SeedSequence, tuple[int, int]]) -> None:
         self._seeds, self._stream = state[0], Stream(*state[1])
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        return drawn_by_numpy("a Generator", name, lambda: self.integers(2**63, size=2))
+    def _next_seed(self) -> _Drawn:
+        return self.integers(2**63, size=2)
 
     def spawn(self, n_children: int) -> list[Generator]:
         """New generators, independent of this one, of each other and of those spawned before."""
@@ -208,14 +209,14 @@ def _population(members: ArrayLike) -> Array | np.ndarray[Any, Any]:
     return host
 
 
-class RandomState:
+class RandomState(NumPyDistributions):
     """A stream of random numbers with NumPy's older names. New code wants a `Generator`."""
 
     def __init__(self, seed: _Seed = None) -> None:
         self.seed(seed)
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        return drawn_by_numpy("outsize.random", name, lambda: self.randint(2**63, size=2))
+    def _next_seed(self) -> _Drawn:
+        return self._generator._next_seed()
 
     def seed(self, seed: _Seed = None) -> None:
         """Starts the stream of `default_rng(seed)`."""
@@ -303,4 +304,9 @@ shuffle = _shared.shuffle
 standard_exponential = _shared.standard_exponential
 standard_normal = _shared.standard_normal
 uniform = _shared.uniform
-__getattr__ = _shared.__getattr__
+
+
+def __getattr__(name: str) -> Any:
+    if name not in NAMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(_shared, name)

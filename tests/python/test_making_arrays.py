@@ -24,6 +24,9 @@ from expressions import assert_agrees, assert_refused_alike, assert_same, table
     linspace(-n[0], 9, 4, dtype=int) | linspace(v, w, 4, False, True) | linspace(k[0], k[1], 3)
     copy(m)[0] = 1; m | asanyarray(m) is m | ascontiguousarray(m) is m | ascontiguousarray(3)
     ascontiguousarray(m.T)[0] = 1; m | asfortranarray(m, float32) | astype(m, int)
+    asfortranarray(m).strides | asfortranarray(3) | copy(m, 'F').strides | m.copy('F').strides
+    ones((2, 3), order='F').strides | eye(2, 3, order='F').strides | m.astype('f4', 'F').strides
+    asfortranarray(m.T)[0] = 1; m | ascontiguousarray(m.T).strides | m.T.copy().strides
     astype(m, float, copy=False) is m | astype(m, float) is m | astype(zeros(()), int)
 """)
 def test_creation(program):

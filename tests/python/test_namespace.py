@@ -23,6 +23,39 @@ def test_every_function_has_a_docstring_and_pickles_by_name():
         assert pickle.loads(pickle.dumps(function)) is function, name
 
 
+@pytest.mark.parametrize("module", [oz, oz.fft, oz.linalg, oz.random, oz.special])
+def test_no_pickle_names_a_private_file(module):
+    for name in set(module.__all__) - {
+        "dtypes",
+        "exceptions",
+        "fft",
+        "linalg",
+        "random",
+        "special",
+    }:
+        assert b"outsize._" not in pickle.dumps(getattr(module, name)), name
+
+
+def test_results_and_methods_pickle_by_public_names():
+    x = oz.arange(3)
+    results = [oz.unique_all(x), oz.top_k(x, 1), oz.linalg.qr(oz.eye(2)), oz.finfo(float)]
+    for thing in (*results, oz.devices(), oz.explain(oz.ones(10**6) + 1), oz.Array.reshape, x.sum):
+        pickled = pickle.dumps(thing)
+        assert b"outsize._" not in pickled
+        assert type(pickle.loads(pickled)) is type(thing)
+    assert (oz.sum.__module__, oz.linalg.qr.__module__) == ("outsize", "outsize.linalg")
+
+
+@pytest.mark.parametrize("module", [oz.fft, oz.linalg, oz.random, oz.special])
+def test_a_submodule_lists_only_its_public_names(module):
+    assert dir(module) == sorted(module.__all__)
+
+
+@pytest.mark.parametrize("owner", [oz.random, oz.random.default_rng(), oz.random.RandomState()])
+def test_the_distributions_that_numpy_draws_are_listed(owner):
+    assert {"normal", "poisson", "zipf"} <= set(dir(owner))
+
+
 def test_an_elementwise_function_describes_itself():
     assert "square root" in pydoc.render_doc(oz.sqrt)
     assert list(inspect.signature(oz.add).parameters)[:3] == ["x1", "x2", "out"]
@@ -32,6 +65,8 @@ def test_nothing_is_public_but_numpys_names_and_the_documented_ones():
     assert set(oz.__all__) - set(np.__all__) <= {
         *("Array", "DeviceError", "Kernel", "KernelFault", "config", "devices", "eval", "explain"),
         *("special", "stats", "timeit", "top_k"),
+        *("Advice", "Breakdown", "CheckReport", "DeviceInfo", "Explanation", "Finding", "Stage"),
+        *("Timing", "TopKResult", "UniqueAllResult", "UniqueCountsResult", "UniqueInverseResult"),
     }
 
 

@@ -76,6 +76,7 @@ def test_joining_and_splitting(program):
     apply_along_axis(lambda x, c: [x[0], c], 1, m, 2)
     copyto(m, v[:6]) | copyto(f, m, where=b) | copyto(n, m, 'unsafe') | copyto(u, 7)
     put(m, [0, -1, 7], [1, 2]) | put(m.T, k[:3], 9) | put(v, 9, 1, mode='clip') | put(v, [], 1)
+    put(t, [[23, 0], [-5, 9]], v) | put(m[:0], [], 1) | x = zeros(()); put(x, 0, 2); x
     putmask(m, b, 0) | putmask(m, b, v) | putmask(m.T, b.T, f.T) | place(m, b, [1, 2, 3])
     place(n, m > 0, 0) | put_along_axis(m, argmax(m, 1, keepdims=True), 0, 1)
     put_along_axis(m, argsort(m, 0), f, 0) | put_along_axis(v, k[:2], 5, None)

@@ -12,7 +12,7 @@ NAMES = [name for name in _elementwise.__all__ if isinstance(getattr(oz, name), 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_name_is_numpys_function(name):
-    model = getattr(np, name)
+    model = np.trunc if name == "fix" else getattr(np, name)  # NumPy's `fix` is no ufunc.
     takes_floats = any(loop.startswith("d") for loop in model.types)
     operands = ["m", "m[0]"] if takes_floats else ["n", "k[:6]"]
     assert_agrees(f"{name}({', '.join(operands[: model.nin])})")
@@ -77,3 +77,10 @@ def test_methods_that_are_not_there_say_so(program):
 
 def test_elements_that_are_left_out_are_zero_without_out():
     assert oz.add([1, 2, 3], 1, where=[True, False, True]).tolist() == [2, 0, 4]
+
+
+def test_at_writes_to_an_array_of_numpys():
+    counts = np.zeros(3, int)
+    oz.add.at(counts, oz.asarray([0, 2, 2]), 1)
+    oz.subtract.at(counts[::-1], [1, 1], 2)
+    assert counts.tolist() == [1, -4, 2]

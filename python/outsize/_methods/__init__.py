@@ -21,8 +21,13 @@ class Methods(Conversions, Functions, Layout, NumPyUfuncs, Operators, Updates):
 
 
 def install() -> None:
-    """Copies the members onto `Array`, since a native class can have no Python base."""
+    """Copies the members onto `Array`, since a native class can have no Python base.
+
+    Those that are not public functions as well take their public name from it.
+    """
     for mixin in Methods.__bases__:
         for name, member in vars(mixin).items():
             if isinstance(member, FunctionType | property | classmethod):
                 setattr(_native.Array, name, member)
+            if isinstance(member, FunctionType) and member.__module__ != "outsize":
+                member.__module__, member.__qualname__ = "outsize", f"Array.{name}"

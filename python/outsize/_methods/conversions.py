@@ -13,13 +13,10 @@ from collections.abc import Callable
 from types import GenericAlias, ModuleType
 from typing import IO, Any, Literal, SupportsIndex
 
-from numpy.typing import NDArray
-
 from .. import _exchange, _printing
-from .._arguments import call_one
+from .._arguments import call_one, host_value
+from .._inspection import API_VERSIONS
 from .._native import Array
-
-API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 
 class Conversions:
@@ -49,7 +46,7 @@ class Conversions:
 
     def __format__(self: Array, spec: str, /) -> str:
         if self.ndim == 0:
-            return format(_printing.host_value(self), spec)
+            return format(host_value(self), spec)
         if spec:
             raise TypeError(f"the format {spec!r} is for one number, not for shape {self.shape}")
         return str(self)
@@ -114,29 +111,26 @@ class Conversions:
 
     def tolist(self: Array) -> Any:
         """The values as nested lists of Python numbers, or as one if there are no axes."""
-        return self._item() if self.ndim == 0 else _snapshot(self).tolist()
+        return self._item() if self.ndim == 0 else host_value(self).tolist()
 
     def tobytes(self: Array, order: Literal["C", "F"] = "C") -> bytes:
         """The bytes of the elements, in the order of `ravel`."""
-        return _snapshot(self.ravel(order)).tobytes()
+        data: bytes = host_value(self.ravel(order)).tobytes()
+        return data
 
     def tofile(
         self: Array, fid: str | os.PathLike[str] | IO[Any], /, sep: str = "", format: str = "%s"
     ) -> None:
         """Writes the bare values, through RAM, as bytes or as text. `save` has no such limit."""
-        _snapshot(self).tofile(fid, sep, format)
+        host_value(self).tofile(fid, sep, format)
 
     def __reduce__(self: Array) -> tuple[Callable[..., Any], tuple[Any, ...]]:
         if self._is_scalar:
             return operator.getitem, (_exchange.array(self), ())
-        return _exchange.array, (_snapshot(self),)
+        return _exchange.array, (host_value(self),)
 
 
 def _number(x: Array) -> Any:
     if x.ndim != 0:
         raise TypeError(f"only an array with no axes is a number, not one of shape {x.shape}")
     return x._item()
-
-
-def _snapshot(x: Array) -> NDArray[Any]:
-    return _exchange.to_numpy(x, copy=True)

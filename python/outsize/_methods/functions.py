@@ -17,10 +17,9 @@ from .. import (
     _triangles,
 )
 from .._arguments import Casting, call_one, cast, require
-from .._creation import Order
 from .._exchange import array, asarray
 from .._native import Array
-from .._types import ArrayLike, Axes, DTypeLike
+from .._types import ArrayLike, Axes, DTypeLike, Order
 
 
 class Functions:
@@ -111,4 +110,4 @@ class Functions:
     ) -> Array:
         """The positions that would `partition` the values."""
         require("order", order, None)
-        return call_one("argpartition", self, kth, axis, kind)
+        return _sorting.argpartition(self, kth, axis, kind)

@@ -6,9 +6,9 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from .. import _views
+from .. import _elementwise, _views
 from .._exchange import array, asarray, to_numpy
-from .._native import Array, view
+from .._native import Array
 from .._types import ArrayLike, DTypeLike, Shape
 from .flags import Flags
 from .flat import Flat
@@ -34,7 +34,7 @@ class Layout:
     @property
     def real(self: Array) -> Array:
         """The real part, as a view."""
-        return view("real", self)
+        return _elementwise.real(self)
 
     @real.setter
     def real(self: Array, values: ArrayLike) -> None:
@@ -43,7 +43,7 @@ class Layout:
     @property
     def imag(self: Array) -> Array:
         """The imaginary part, as a view if the array is complex."""
-        return view("imag", self)
+        return _elementwise.imag(self)
 
     @imag.setter
     def imag(self: Array, values: ArrayLike) -> None:

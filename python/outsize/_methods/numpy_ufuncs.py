@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .._arguments import host_value
 from .._native import Array
-from .._printing import host_value
 
 
 class NumPyUfuncs:
@@ -20,11 +20,11 @@ class NumPyUfuncs:
         own = getattr(sys.modules["outsize"], name, None)
         is_plain = method == "__call__" and getattr(np, name, None) is ufunc
         if own is None or not is_plain or not all(map(_is_numeric, inputs)):
-            return _on_host(ufunc, method, inputs, options)
+            return _run_in_numpy(ufunc, method, inputs, options)
         match options:
             case {"out": (Array() as out,), **others} if not others:
                 return own(*inputs, out=out)
-        return _on_host(ufunc, method, inputs, options) if options else own(*inputs)
+        return _run_in_numpy(ufunc, method, inputs, options) if options else own(*inputs)
 
 
 def _is_numeric(operand: object) -> bool:
@@ -35,12 +35,14 @@ def _is_numeric(operand: object) -> bool:
     return isinstance(operand, Array | int | float | complex | list | tuple)
 
 
-def _on_host(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
+def _run_in_numpy(
+    ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], options: dict[str, Any]
+) -> Any:
     """Runs the ufunc on copies, and writes back those that it changes."""
     targets = inputs[:1] if method == "at" else options.pop("out", ())
-    copies = tuple(map(_to_host, targets))
-    operands = [*map(_to_host, inputs)]
-    options = {key: _to_host(value) for key, value in options.items()}
+    copies = tuple(map(host_value, targets))
+    operands = [*map(host_value, inputs)]
+    options = {key: host_value(value) for key, value in options.items()}
     if method == "at":
         operands[:1] = copies
     elif copies:
@@ -55,7 +57,3 @@ def _on_host(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], options: dic
     if isinstance(results, tuple):
         return tuple(originals.get(id(result), result) for result in results)
     return originals.get(id(results), results)
-
-
-def _to_host(value: object) -> Any:
-    return host_value(value) if isinstance(value, Array) else value

@@ -7,6 +7,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator
 
+from .. import _elementwise
 from .._arguments import call_one
 from .._native import Array, evaluate
 from .._printing import is_huge_and_pending
@@ -59,7 +60,7 @@ class Operators:
         return self // other, self % other
 
     def __rdivmod__(self: Array, other: ArrayLike, /) -> tuple[Array, Array]:
-        return call_one("floor_divide", other, self), call_one("remainder", other, self)
+        return _elementwise.divmod(other, self)
 
     def __len__(self: Array) -> int:
         if self.ndim == 0:

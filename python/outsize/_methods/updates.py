@@ -8,7 +8,7 @@ import operator
 from typing import SupportsIndex
 
 from .. import _indexing, _sorting
-from .._arguments import call_one, require
+from .._arguments import require
 from .._exchange import asarray
 from .._native import Array
 from .._types import ArrayLike, Axes
@@ -48,4 +48,4 @@ class Updates:
     ) -> None:
         """Puts the sorted values at the places `kth`, none greater before and none less after."""
         require("order", order, None)
-        self[...] = call_one("partition", self, kth, operator.index(axis), kind)
+        self[...] = _sorting.partition(self, kth, operator.index(axis), kind)
