@@ -55,7 +55,12 @@ def sorts() -> Job:
 def factorisation() -> Job:
     """It runs when called, so there is nothing pending to show how far it got."""
     x, results = stored(6000, 6000), []
-    return Job(lambda: results.append(oz.linalg.eigh(x)), lambda: not results)
+
+    def was_stopped() -> bool:
+        x[0, 0] = 7  # This must not wait for the work that was given up.
+        return not results and float(x[0, 0]) == 7
+
+    return Job(lambda: results.append(oz.linalg.eigh(x)), was_stopped)
 
 
 def assignment() -> Job:
@@ -109,9 +114,10 @@ def serve(name: str, device: str, folder: str, parent: Connection) -> None:
 
 
 class Interruption(NamedTuple):
-    """Seconds from the signal until KeyboardInterrupt, and how things then stood."""
+    """Seconds from the signal until KeyboardInterrupt and until a new result, and the verdicts."""
 
     delay: float
+    recovery: float
     was_stopped: bool
     computes_on: bool
 
@@ -138,7 +144,8 @@ def interrupt(name: str, device: str, after: float) -> Interruption:
             os.kill(child.pid, signal.SIGINT)
             receive("KeyboardInterrupt")
             delay = time.perf_counter() - sent
-            return Interruption(delay, *receive("further result"))
+            verdicts = receive("further result")
+            return Interruption(delay, time.perf_counter() - sent, *verdicts)
         finally:
             child.kill()
             child.join()

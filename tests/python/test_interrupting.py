@@ -19,6 +19,6 @@ GPUS = [one.device for one in quick() if not (one.is_in_ram or one.is_tiled)]
 def test_ctrl_c_stops_a_job(name, device):
     outcome = interrupt(name, device, after=0.2 if device == "cpu" else 2)
     # A job that ran to its end would raise KeyboardInterrupt too, but only then.
-    assert outcome.delay < GENEROUS_SECONDS
+    assert outcome.recovery < GENEROUS_SECONDS
     assert outcome.was_stopped
     assert outcome.computes_on

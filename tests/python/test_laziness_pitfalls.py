@@ -52,13 +52,13 @@ def test_a_thousand_coupled_updates_in_place(backend, size):
 
 def add_up_tenths(device):
     budget, rounds = 40 << 20, 30
-    oz.config(device=device, memory=budget, device_memory=4 * budget)
+    oz.config(device=device, memory=budget, device_memory=budget)
     total = oz.zeros(budget // 10 // 8)
     for step in range(1, rounds + 1):
         total += oz.asarray(np.full(total.shape, float(step)))
     assert bool(oz.all(total == rounds * (rounds + 1) // 2))
     counts = oz.stats()
-    assert max(counts["peak_host_bytes"], counts["peak_device_bytes"]) <= budget
+    assert max(counts["peak_host_bytes"], counts["peak_device_bytes"]) <= 0.7 * budget
     assert counts["bytes_written"] == 0, "it spilled to disk"
 
 

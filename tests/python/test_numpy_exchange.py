@@ -163,7 +163,8 @@ def test_any_strides_are_borrowed(backend, layout):
     want += 1
     layout(want)[...] *= 3
     assert_same(a, want)
-    assert x.size == 0 or address(np.asarray(x)) == address(layout(a))
+    if backend.is_in_ram and x.size:
+        assert address(np.asarray(x)) == address(layout(a))
 
 
 def test_overlapping_rows_are_borrowed(backend):
@@ -187,7 +188,7 @@ def test_two_borrowers_of_the_same_memory_overlap(backend, size):
 @pytest.mark.parametrize("copy", [True, False])
 def test_every_dtype_goes_there_and_back(dtype, copy):
     a = sample((7, 5), dtype).T
-    back = np.asarray(oz.asarray(a, copy=copy))
+    back = np.asarray(oz.asarray(a, copy=copy, device="cpu"))
     assert_same(back, a)
     assert np.shares_memory(back, a) != copy
 

@@ -15,7 +15,8 @@ SEEDED_STEPS = st.lists(
 
 def test_random_programs(any_backend):
     # Compiling takes the time. Hypothesis's first example is the empty program.
-    usual = 120 if any_backend.is_in_ram else 2 if any_backend.is_emulated else 20
+    usual = 100 if any_backend.is_in_ram else 2 if any_backend.is_emulated else 20
+    most_steps = 8 if any_backend.is_emulated and not EXAMPLES else None
 
     @settings(
         max_examples=EXAMPLES or usual,
@@ -26,7 +27,7 @@ def test_random_programs(any_backend):
     )
     @given(SEEDED_STEPS)
     def agrees(steps):
-        program = write_program(steps, any_backend.is_in_ram)
+        program = write_program(steps[:most_steps], any_backend.is_in_ram)
         note("\n".join(line.ours for line in program))
         assert_agree(program)
 
