@@ -54,7 +54,8 @@ def sorts() -> Job:
 
 def factorisation() -> Job:
     """It runs when called, so there is nothing pending to show how far it got."""
-    x, results = stored(6000, 6000), []
+    x = stored(6000, 6000)
+    results: list[object] = []
 
     def was_stopped() -> bool:
         x[0, 0] = 7  # This must not wait for the work that was given up.
