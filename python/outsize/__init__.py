@@ -26,14 +26,14 @@ from ._dtypes import *
 from ._elementwise import *
 from ._errors import DeviceError as DeviceError
 from ._errors import KernelFault as KernelFault
-from ._exchange import array as array
-from ._exchange import asarray as asarray
-from ._exchange import from_dlpack as from_dlpack
 from ._files import *
 from ._float_errors import *
 from ._grids import *
 from ._indexing import *
 from ._inspection import __array_namespace_info__ as __array_namespace_info__
+from ._intake import array as array
+from ._intake import asarray as asarray
+from ._intake import from_dlpack as from_dlpack
 from ._joining import *
 from ._kernel import *
 from ._nan_reductions import *

@@ -7,7 +7,8 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ._exchange import asarray, target, to_numpy
+from ._export import to_numpy
+from ._intake import asarray, target
 from ._native import Array, call, view
 from ._types import ArrayLike, DTypeLike
 

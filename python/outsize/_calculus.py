@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Literal, SupportsIndex
 
 from ._arguments import call_one
-from ._exchange import asarray
+from ._intake import asarray
 from ._native import Array, call, create
 from ._types import ArrayLike, Axes
 

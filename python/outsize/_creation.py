@@ -10,7 +10,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from ._arguments import described
-from ._exchange import array, asarray
+from ._intake import array, asarray
 from ._native import Array, create
 from ._types import ArrayLike, DTypeLike, Order, Shape
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._exchange import asarray
+from ._intake import asarray
 from ._native import Array
 
 

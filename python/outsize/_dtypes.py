@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ._arguments import Casting, described
-from ._exchange import asarray
+from ._intake import asarray
 from ._native import Array, call, create
 from ._types import ArrayLike, DTypeLike
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from . import _native
 from ._arguments import host_value
-from ._exchange import asarray
+from ._intake import asarray
 from ._native import Array
 from ._types import ArrayLike
 

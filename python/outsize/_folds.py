@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from ._arguments import call_one, call_reduction, deliver, widened
-from ._exchange import asarray
+from ._intake import asarray
 from ._native import Array, view
 from ._types import ArrayLike, Axes, DTypeLike
 

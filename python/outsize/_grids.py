@@ -10,7 +10,7 @@ import numpy as np
 
 from ._arguments import call_many, call_one, host_value, require
 from ._dtypes import in_common_dtype
-from ._exchange import asarray
+from ._intake import asarray
 from ._native import Array, create
 from ._public import Named
 from ._types import ArrayLike, DTypeLike, Shape

@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from . import _grids
 from ._arguments import Casting, call_many, call_one, deliver, require, store
 from ._dtypes import in_common_dtype
-from ._exchange import asarray
+from ._intake import asarray
 from ._joining import resize, stack
 from ._native import Array, create
 from ._types import ArrayLike, DTypeLike

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ._arguments import Casting, cast
-from ._exchange import array, asarray
+from ._intake import array, asarray
 from ._native import Array, create
 from ._types import ArrayLike, Axes, DTypeLike, Shape
 from ._views import atleast_3d, moveaxis, ravel, reshape

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ._arguments import call_one, host_value, store
-from ._exchange import asarray, from_dlpack
+from ._intake import asarray, from_dlpack
 from ._native import Array
 from ._views import may_share_memory
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._exchange import asarray
+from ._intake import asarray
 from ._native import Array
 from ._types import ArrayLike
 

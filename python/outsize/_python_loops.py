@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ._arguments import host_value
-from ._exchange import asarray
+from ._intake import asarray
 from ._joining import stack
 from ._native import Array
 from ._types import ArrayLike

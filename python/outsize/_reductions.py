@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import SupportsIndex
 
 from ._arguments import call_one, call_reduction, deliver
-from ._exchange import asarray
 from ._folds import reduce
+from ._intake import asarray
 from ._native import Array, view
 from ._types import ArrayLike, Axes, DTypeLike
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import SupportsIndex
 
 from ._arguments import call_many, call_reduction
-from ._exchange import asarray
+from ._intake import asarray
 from ._native import Array, create, view
 from ._types import ArrayLike, DTypeLike
 from ._views import ravel, shape

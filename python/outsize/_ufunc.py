@@ -13,7 +13,7 @@ import numpy as np
 
 from . import _folds
 from ._arguments import Casting, call_one, cast, store
-from ._exchange import asarray, target
+from ._intake import asarray, target
 from ._native import Array, add_at
 from ._public import Named
 from ._types import ArrayLike, Axes, DTypeLike, Index

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple, TypeAlias, overload
 from numpy.linalg import LinAlgError
 
 from ._arguments import call_many, call_one
-from ._exchange import asarray
+from ._intake import asarray
 from ._native import Array, call, create, view
 from ._products import matmul, tensordot, vecdot
 from ._types import ArrayLike, Axes, DTypeLike

@@ -14,7 +14,7 @@ from numpy.random import SeedSequence
 
 from ._arguments import call_one
 from ._distributions import NAMES, NumPyDistributions
-from ._exchange import asarray
+from ._intake import asarray
 from ._native import Array, Stream, create
 from ._types import ArrayLike, DTypeLike, Shape
 

@@ -147,3 +147,30 @@ def test_writing_an_element_stores_nothing_in_proportion(device, size):
         assert sum(counts[name] for name in moved) < 8000, counts
         assert_same(x[:10], np.arange(1.0, 11))
         assert_same(x[-9:], np.arange(9.0, 0, -1))
+
+
+@pytest.mark.parametrize("is_in_place", [True, False])
+def test_a_history_of_means_does_not_keep_the_arrays(is_in_place):
+    def smooth(xp):
+        x, history = xp.linspace(0, 1, 50_000) ** 2, []
+        for _ in range(60):
+            if is_in_place:
+                x[1:-1] = (x[2:] + x[:-2]) / 2
+            else:
+                x = xp.cumsum(x) / x.size
+            history.append(xp.sqrt(x.mean()))
+        return history
+
+    with oz.config(device="cpu", memory="8MiB"), counting() as counts:
+        history = smooth(oz)
+    assert counts["bytes_written"] == 0
+    np.testing.assert_allclose(oz.stack(history), smooth(np), rtol=1e-9)
+
+
+def test_rows_that_were_looked_up_do_not_make_a_write_copy_the_table(backend):
+    table, rows = oz.eval(oz.arange(2e6).reshape(-1, 100)), oz.arange(64) * 7
+    with counting() as counts:
+        found = table[rows]
+        table[rows] -= 0.5 * found
+    assert counts["bytes_stored"] < table.nbytes / 10
+    assert (float(found[1, 2]), float(table[7, 2])) == (702, 351)

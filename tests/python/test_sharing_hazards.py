@@ -109,3 +109,8 @@ def write_after_leaving_a_factorisation():
 @needs_signals
 def test_a_write_does_not_wait_for_an_abandoned_job():
     run_alone(write_after_leaving_a_factorisation, OUTSIZE_DEVICE="cpu")
+
+
+def test_a_mask_is_not_dropped_silently():
+    with pytest.raises(TypeError, match="masked"):
+        oz.mean(np.ma.array([1, 99.0], mask=[0, 1]))

@@ -84,3 +84,12 @@ def test_at_writes_to_an_array_of_numpys():
     oz.add.at(counts, oz.asarray([0, 2, 2]), 1)
     oz.subtract.at(counts[::-1], [1, 1], 2)
     assert counts.tolist() == [1, -4, 2]
+
+
+@pytest.mark.parametrize("size", [4, 6000])
+def test_integers_have_no_negative_powers(size):
+    exponents = oz.arange(size) % 4 - 2
+    with pytest.raises(ValueError, match="negative"):
+        10**exponents
+    np.testing.assert_allclose((10.0**exponents)[:4], [0.01, 0.1, 1, 10])
+    np.testing.assert_array_equal((10 ** (exponents + 2))[:4], [1, 10, 100, 1000])

@@ -132,5 +132,5 @@ fn is_data(list: &Bound<'_, PyAny>) -> PyResult<bool> {
 }
 
 pub fn intake(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
-    py.import(intern!(py, "outsize._exchange"))
+    py.import(intern!(py, "outsize._intake"))
 }

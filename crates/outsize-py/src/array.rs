@@ -188,6 +188,11 @@ methods! {
     }
 
     #[getter]
+    fn _is_contiguous(&self) -> bool {
+        self.handle.is_contiguous()
+    }
+
+    #[getter]
     fn _is_pending(&self, py: Python<'_>) -> PyResult<bool> {
         self.run(py, Handle::is_pending)
     }

@@ -1,8 +1,9 @@
 //! Calls of the table's functions.
 
 use outsize::front::{Handle, Part, Reading, quick};
-use outsize::{Device, Scalar};
+use outsize::{Device, Kind, Scalar};
 use outsize_cli::table::{Function, Given, Span, Value};
+use outsize_core::bail;
 use outsize_core::shape::Tuple;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
@@ -150,6 +151,9 @@ impl Call {
         for (keyword, argument) in &self.keywords {
             arguments.push(given(Some(keyword), argument.read(reading)?));
         }
+        if let ("pow" | "power", [base, exponent]) = (self.function.name(), &arguments[..]) {
+            refuse_negative_powers(&base.value, &exponent.value)?;
+        }
         let Some(stream) = &self.stream else { return Ok(self.function.call(arguments)?) };
         stream.get().draw(|generator| {
             arguments.push(given(Some("seed"), generator));
@@ -197,6 +201,19 @@ impl Call {
         let is_read_only = matches!(name, "broadcast_to" | "diagonal" | "linalg.diagonal" | "diag");
         Ok(view.map(|view| if is_read_only { view.read_only() } else { view }))
     }
+}
+
+/// The engine would truncate them to 0, as in `10 ** arange(-3, 0)`, where NumPy refuses.
+fn refuse_negative_powers(base: &Value, exponent: &Value) -> outsize::Result<()> {
+    let Value::Array(exponent) = exponent else { return Ok(()) };
+    let is_whole = |base: outsize::Array| base.dtype().promote(exponent.dtype()).is_integer();
+    if exponent.dtype().kind() == Kind::Signed
+        && base.to().is_ok_and(is_whole)
+        && exponent.less(0)?.any(..)?.item()?
+    {
+        bail!(Value, "integers cannot be raised to negative powers; convert them to floats first");
+    }
+    Ok(())
 }
 
 impl Outcome {

@@ -250,9 +250,9 @@ impl DlTensor {
                 )));
             }
         };
-        // SAFETY: each pointer that is not null has a number for each axis.
         let numbers = |start: *const i64| {
             (!start.is_null() && ndim > 0)
+                // SAFETY: each pointer that is not null has a number for each axis.
                 .then(|| unsafe { slice::from_raw_parts(start, ndim as usize) })
         };
         let shape: Vec<_> =

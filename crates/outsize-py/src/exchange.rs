@@ -1,4 +1,4 @@
-//! Arrays to and from other libraries and devices. `_exchange.py` decides what is asked for.
+//! Arrays to and from other libraries and devices. Python decides what is asked for.
 
 use outsize::front::{Handle, Reading};
 use pyo3::prelude::*;

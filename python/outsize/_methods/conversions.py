@@ -13,7 +13,7 @@ from collections.abc import Callable
 from types import GenericAlias, ModuleType
 from typing import IO, Any, Literal, SupportsIndex
 
-from .. import _exchange, _printing
+from .. import _export, _intake, _printing
 from .._arguments import call_one, host_value
 from .._inspection import API_VERSIONS
 from .._native import Array
@@ -22,10 +22,10 @@ from .._native import Array
 class Conversions:
     """The methods that compute an array in order to hand its values over."""
 
-    __array__ = _exchange.to_numpy
-    __dlpack__ = _exchange.to_dlpack
-    __dlpack_device__ = _exchange.dlpack_device
-    to_device = _exchange.to_device
+    __array__ = _export.to_numpy
+    __dlpack__ = _export.to_dlpack
+    __dlpack_device__ = _export.dlpack_device
+    to_device = _export.to_device
 
     @classmethod
     def __class_getitem__(cls, parameters: Any, /) -> GenericAlias:
@@ -126,8 +126,8 @@ class Conversions:
 
     def __reduce__(self: Array) -> tuple[Callable[..., Any], tuple[Any, ...]]:
         if self._is_scalar:
-            return operator.getitem, (_exchange.array(self), ())
-        return _exchange.array, (host_value(self),)
+            return operator.getitem, (_intake.array(self), ())
+        return _intake.array, (host_value(self),)
 
 
 def _number(x: Array) -> Any:

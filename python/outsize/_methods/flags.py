@@ -18,14 +18,14 @@ class Flags:
     @property
     def c_contiguous(self) -> bool:
         """Whether the elements follow each other with the last index running fastest."""
-        return _is_contiguous(self._array)
+        return self._array._is_contiguous
 
     contiguous = c_contiguous
 
     @property
     def f_contiguous(self) -> bool:
         """Whether they do with the first index running fastest."""
-        return _is_contiguous(self._array.T)
+        return self._array.T._is_contiguous
 
     @property
     def writeable(self) -> bool:
@@ -51,12 +51,3 @@ def _attribute(key: str) -> str:
         if key in (name.upper(), name[0].upper()):
             return name
     raise KeyError(f"there is no flag {key!r}")
-
-
-def _is_contiguous(x: Array) -> bool:
-    step = x.itemsize
-    for extent, stride in zip(reversed(x.shape), reversed(x.strides), strict=True):
-        if extent != 1 and stride != step:
-            return x.size == 0
-        step *= extent
-    return True

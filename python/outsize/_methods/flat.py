@@ -7,8 +7,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from .._exchange import asarray, to_numpy
+from .._export import to_numpy
 from .._indexing import cycled, put
+from .._intake import asarray
 from .._native import Array, create
 from .._types import ArrayLike, DTypeLike, Index
 

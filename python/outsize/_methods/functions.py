@@ -17,7 +17,7 @@ from .. import (
     _triangles,
 )
 from .._arguments import Casting, call_one, cast, require
-from .._exchange import array, asarray
+from .._intake import array, asarray
 from .._native import Array
 from .._types import ArrayLike, Axes, DTypeLike, Order
 

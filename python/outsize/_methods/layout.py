@@ -7,7 +7,8 @@ from __future__ import annotations
 from typing import Any, Literal
 
 from .. import _elementwise, _views
-from .._exchange import array, asarray, to_numpy
+from .._export import to_numpy
+from .._intake import array, asarray
 from .._native import Array
 from .._types import ArrayLike, DTypeLike, Shape
 from .flags import Flags

@@ -9,7 +9,7 @@ from typing import SupportsIndex
 
 from .. import _indexing, _sorting
 from .._arguments import require
-from .._exchange import asarray
+from .._intake import asarray
 from .._native import Array
 from .._types import ArrayLike, Axes
 

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::cell::{Bytes, Cell, Content, State};
-use super::{Part, quick};
+use super::{Part, quick, summaries};
 use crate::ops::Window;
 use crate::store::Storage;
 use crate::{Array, Index, Operand};
@@ -135,7 +135,12 @@ impl Handle {
             base.update(&window, indices, value, adds)
         };
         match self.cell.value(&mut state, &self.shape)? {
-            Ok(base) => update(base),
+            Ok(base) => {
+                if self.layout.is_some() || !indices.is_empty() {
+                    summaries::release(base)?;
+                }
+                update(base)
+            }
             Err(block) => {
                 block.wait_for_all()?;
                 let (shape, storage) = (self.cell.shape(&self.shape), Storage::around(block, true));

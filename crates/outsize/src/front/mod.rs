@@ -12,6 +12,7 @@ mod handle;
 pub mod quick;
 mod reading;
 mod sharing;
+mod summaries;
 mod timing;
 mod views;
 

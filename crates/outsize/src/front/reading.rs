@@ -5,7 +5,7 @@ use std::sync::Arc;
 use outsize_core::{DType, Device, Result};
 
 use super::cell::{Bytes, Content, literal};
-use super::{Handle, quick};
+use super::{Handle, quick, summaries};
 use crate::store::{Block, Storage, Tier};
 use crate::{Array, config, eval, place, run};
 
@@ -20,6 +20,8 @@ pub struct Reading {
     looks: Vec<(Arc<Block>, Arc<Storage>)>,
     /// Whether any of what was read is large, pending or not in RAM.
     has_met_work: bool,
+    /// The elements of the largest cell that was read.
+    largest: usize,
 }
 
 impl Reading {
@@ -27,6 +29,7 @@ impl Reading {
     pub fn read(&mut self, handle: &Handle) -> Result<Array> {
         let (cell, mut state) = (&handle.cell, handle.cell.lock()?);
         let is_small = quick::is_small(handle.size());
+        self.largest = self.largest.max(cell.size);
         if let Some(computed) = handle.computed_at(&state) {
             self.has_met_work |= !is_small;
             return Ok(computed);
@@ -89,10 +92,16 @@ impl Reading {
     pub fn keep(self, results: Vec<Array>) -> Result<Vec<Handle>> {
         let is_auto = config::current()?.device.unwrap_or_default() == Device::Auto;
         let is_eager = is_auto && !self.has_met_work;
+        let largest = if quick::is_small(self.largest) { 0 } else { self.largest };
         self.end(&results)?;
         let keep = |result: Array| {
             let bytes = match result.literal() {
-                _ if !is_eager || !quick::is_small(result.size()) => return Ok(result.into()),
+                _ if !is_eager || !quick::is_small(result.size()) => {
+                    if result.size() < largest / summaries::SHRINKAGE {
+                        summaries::watch(&result)?;
+                    }
+                    return Ok(result.into());
+                }
                 Some(literal) => Some(Bytes::from_vec(literal.bytes().repeat(result.size()))),
                 None => run::delivery(&result.node)?
                     .home_block(Tier::host())

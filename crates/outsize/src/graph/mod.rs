@@ -233,6 +233,12 @@ impl Node {
         graph.iter().filter_map(|(node, _)| node.storage()).collect()
     }
 
+    /// The nodes that only the graph of `roots` holds.
+    pub fn held_only_by(roots: &[Arc<Self>]) -> Vec<Arc<Self>> {
+        let graph = bound::reachable(roots).into_iter();
+        graph.filter(|(_, is_live)| !is_live).map(|(node, _)| node).collect()
+    }
+
     pub fn note_inlined(&self, evaluation: u64) {
         self.first_inlined.fetch_min(evaluation, Relaxed);
     }

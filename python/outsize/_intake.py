@@ -1,25 +1,22 @@
-"""Arrays from other libraries and to them. DLPack carries them all, NumPy's too."""
+"""Arrays from other libraries, and from whatever else an argument may be. DLPack carries them."""
 
 from __future__ import annotations
 
 import numbers
 import operator
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
 from . import _native
-from ._errors import DeviceError
 from ._native import Array
-from ._types import ArrayLike, DTypeLike
+from ._types import ArrayLike, DTypeLike, Order
 
 __all__ = ["array", "asarray", "from_dlpack"]
 
-Order = Literal["C", "F", "A", "K"] | None
-
 _DTYPE_CODES = "?bBhHiIlLqQefdFD"
-_CPU, _CUDA, _CUDA_MANAGED = 1, 2, 13
+CPU, CUDA, _CUDA_MANAGED = 1, 2, 13
 _DLPACK_VERSION = (1, 0)
 _LEGACY_DEFAULT_STREAM = 1
 
@@ -89,6 +86,8 @@ def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = Non
 
 def argument(obj: object) -> object:
     """What the native module takes in place of an object that it does not know."""
+    if isinstance(obj, np.ndarray) and np.any(getattr(obj, "mask", False)):
+        raise TypeError("outsize has no masked arrays; pass a.filled(...) or a.compressed()")
     if not isinstance(obj, np.generic) and not hasattr(obj, "shape"):
         if hasattr(obj, "__index__"):
             return operator.index(obj)
@@ -114,7 +113,7 @@ def is_operand(obj: object) -> bool:
 def _in_order(x: Array, order: Order, copy: bool | None) -> Array:
     if order not in ("C", "F"):
         raise ValueError(f"order must be 'C', 'F', 'A' or 'K', not {order!r}")
-    if x.flags[order]:
+    if (x if order == "C" else x.T)._is_contiguous:
         return x
     if copy is False:
         raise ValueError(f"this view cannot be put in order {order!r} without a copy")
@@ -138,7 +137,7 @@ def _borrow(
     is_foreign = hasattr(obj, "__dlpack__") and not isinstance(obj, np.ndarray | np.generic)
     # NumPy's way in takes more, such as dtypes that DLPack lacks, but may copy.
     is_numpys = copy is not False and hasattr(obj, "__array__")
-    if is_foreign and not (is_numpys and obj.__dlpack_device__()[0] == _CPU):
+    if is_foreign and not (is_numpys and obj.__dlpack_device__()[0] == CPU):
         return _take(obj, device), False
     if isinstance(obj, np.ndarray) and obj.dtype.char in _DTYPE_CODES:
         dtype = None  # Converting it later is lazy.
@@ -184,7 +183,7 @@ def _host_device(wanted: str) -> str:
 
 def _take(producer: Any, device: str | None) -> Array:
     kind, ordinal = producer.__dlpack_device__()
-    is_cuda = kind in (_CUDA, _CUDA_MANAGED)
+    is_cuda = kind in (CUDA, _CUDA_MANAGED)
     stream = _LEGACY_DEFAULT_STREAM if is_cuda else None
     try:
         capsule = producer.__dlpack__(stream=stream, max_version=_DLPACK_VERSION)
@@ -196,82 +195,3 @@ def _take(producer: Any, device: str | None) -> Array:
     if type(producer).__module__.partition(".")[0] in ("jax", "jaxlib"):
         x._is_writeable = False
     return x
-
-
-class _Offer:
-    """A capsule, in the form that NumPy takes."""
-
-    def __init__(self, capsule: object) -> None:
-        self._capsule = capsule
-
-    def __dlpack__(self, **options: object) -> Any:
-        return self._capsule
-
-
-def to_numpy(
-    x: Array, dtype: DTypeLike | None = None, copy: bool | None = None
-) -> npt.NDArray[Any]:
-    """The array's own memory if that is in RAM, and otherwise a copy."""
-    converts = dtype is not None and np.dtype(dtype) != x.dtype
-    if copy is False and (converts or x.device not in ("auto", "cpu")):
-        raise ValueError(f"{x.dtype} on {x.device} cannot become this NumPy array without a copy")
-    copies = copy is not False and (bool(copy) or converts or not _can_share_ram(x))
-    host = np.from_dlpack(_Offer(_native.lend(x, "cpu", copies, True)))
-    return host.astype(dtype) if converts else host
-
-
-def _can_share_ram(x: Array) -> bool:
-    """An array that belongs to a GPU is copied even while it happens to be in RAM."""
-    return not x._is_scalar and x.device in ("auto", "cpu") and _native.is_lendable_in_ram(x)
-
-
-def _export_device(x: Array) -> str:
-    """Where DLPack finds the array. Under "auto" that is wherever it was computed."""
-    if x.device.startswith("cuda"):
-        return x.device
-    if x.device == "auto":
-        _native.evaluate(x)
-        home = _native.home(x)
-        return home if home and home.startswith("cuda") else "cpu"
-    return "cpu"
-
-
-def dlpack_device(x: Array) -> tuple[int, int]:
-    """DLPack's type and number of the device that an export would be on."""
-    _, is_cuda, ordinal = _export_device(x).partition("cuda:")
-    return (_CUDA, int(ordinal)) if is_cuda else (_CPU, 0)
-
-
-def to_dlpack(
-    x: Array,
-    *,
-    stream: int | None = None,
-    max_version: tuple[int, int] | None = None,
-    dl_device: tuple[int, int] | None = None,
-    copy: bool | None = None,
-) -> Any:
-    """A capsule of the values, which are finished by then, and so ready for any stream."""
-    own = dlpack_device(x)
-    kind, ordinal = own if dl_device is None else dl_device
-    if kind != _CUDA and (kind, ordinal) != (_CPU, 0):
-        raise BufferError(f"arrays are shared on the CPU and CUDA, not on DLPack's {dl_device}")
-    if stream is not None and (kind == own[0] == _CPU or stream == 0):
-        raise ValueError(f"{stream!r} is no stream for DLPack's device type {kind}")
-    device = f"cuda:{ordinal}" if kind == _CUDA else "cpu"
-    is_elsewhere = (kind, ordinal) != own or x.device.startswith("opencl")
-    if copy is False and is_elsewhere:
-        raise BufferError(f"an array on {x.device} cannot be shared on {device} without a copy")
-    is_versioned = max_version is not None and max_version[0] >= 1
-    must_not_change = x._is_scalar or not (is_versioned or x._is_writeable)
-    copies = bool(copy) or is_elsewhere or (must_not_change and copy is None)
-    try:
-        return _native.lend(x, device, copies, is_versioned)
-    except (ValueError, DeviceError) as cause:
-        raise BufferError(str(cause)) from cause
-
-
-def to_device(x: Array, device: str, /, *, stream: object = None) -> Array:
-    """The array itself if it is on `device`, and otherwise a copy that is."""
-    if stream is not None:
-        raise ValueError(f"outsize orders its own transfers, and takes no stream: {stream!r}")
-    return x if _native.device_name(device) == x.device else _native.to_device(x, device)
