@@ -149,20 +149,22 @@ def test_writing_an_element_stores_nothing_in_proportion(device, size):
         assert_same(x[-9:], np.arange(9.0, 0, -1))
 
 
-@pytest.mark.parametrize("is_in_place", [True, False])
-def test_a_history_of_means_does_not_keep_the_arrays(is_in_place):
+@pytest.mark.parametrize("kind", ["in place", "stored", "fused"])
+def test_a_history_of_means_does_not_keep_the_arrays(kind):
     def smooth(xp):
         x, history = xp.linspace(0, 1, 50_000) ** 2, []
         for _ in range(60):
-            if is_in_place:
+            if kind == "in place":
                 x[1:-1] = (x[2:] + x[:-2]) / 2
-            else:
+            elif kind == "stored":
                 x = xp.cumsum(x) / x.size
+            else:
+                x = xp.sqrt(x * x + 1e-3) * 0.9
             history.append(xp.sqrt(x.mean()))
         return history
 
     with oz.config(device="cpu", memory="8MiB"), counting() as counts:
-        history = smooth(oz)
+        history = oz.eval(smooth(oz))
     assert counts["bytes_written"] == 0
     np.testing.assert_allclose(oz.stack(history), smooth(np), rtol=1e-9)
 

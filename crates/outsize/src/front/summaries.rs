@@ -8,18 +8,18 @@ use std::sync::{Arc, Weak};
 
 use outsize_core::Result;
 
-use crate::graph::{Node, Operation, State};
+use crate::graph::{Node, State};
 use crate::{Array, place, run};
 
 /// How many times smaller than an operand a result must be.
 pub(super) const SHRINKAGE: usize = 16;
 const MOST_WATCHED: usize = 32;
 /// So many pending at once are taken to come from a loop.
-const LOOP: usize = 8;
+const LOOP: usize = 12;
 /// The bytes that summaries alone may keep alive, if the budget is ample.
 const MOST_HELD: usize = 64 << 20;
-/// The additions that may be spent to free a byte, or to spare copying it.
-const WORK_PER_BYTE: usize = 64;
+/// How many times larger than an array a step may be, in work that is done to let go of it.
+const MOST_GROWTH: usize = 16;
 
 thread_local! {
     static WATCHED: RefCell<Vec<Weak<Node>>> = const { RefCell::new(Vec::new()) };
@@ -43,15 +43,8 @@ pub(super) fn watch(summary: &Array) -> Result<()> {
     let (budget, mut held) = (place::budget().total, Node::held_only_by(&earlier));
     held.retain(|node| match node.state() {
         State::Stored(storage) => !storage.is_input(),
-        // In a loop, these would all be stored at once, when the graph reaches its bound.
-        State::Pending(recipe) => {
-            earlier.len() >= LOOP
-                && node.bytes() <= budget / 16
-                && matches!(
-                    recipe.operation,
-                    Operation::Scan { .. } | Operation::MatMul | Operation::Routine(_)
-                )
-        }
+        // The steps of a loop would all be stored at once when their summaries are read.
+        State::Pending(_) => earlier.len() >= LOOP && node.bytes() <= budget / 16,
     });
     let bytes: usize = held.iter().map(|node| node.bytes()).sum();
     if bytes == 0 || !(is_full || bytes > MOST_HELD.min(budget / 8)) {
@@ -69,11 +62,14 @@ pub(super) fn release(array: &Array) -> Result<()> {
     if bytes < array.node.bytes() / 2 { compute(readers) } else { Ok(()) }
 }
 
-/// Those of the `summaries` that read one of the `sources`, and take little work beside its size.
+/// Those of the `summaries` that read one of the `sources`, with no step that is far larger.
 fn readers(mut summaries: Vec<Arc<Node>>, sources: &[Arc<Node>]) -> Vec<Arc<Node>> {
     summaries.retain(|summary| {
-        let work = summary.recipe().map_or(0, |own| own.weight.cost).saturating_mul(summary.size());
-        sources.iter().any(|source| work / WORK_PER_BYTE <= source.bytes() && summary.reads(source))
+        let graph = summary.graph();
+        let is_computed = |node: &&Arc<Node>| node.recipe().is_some();
+        let widest = graph.iter().filter(is_computed).map(|node| node.size()).max().unwrap_or(0);
+        let is_read = |source: &Arc<Node>| graph.iter().any(|node| Arc::ptr_eq(node, source));
+        sources.iter().any(|source| widest / MOST_GROWTH <= source.size() && is_read(source))
     });
     summaries
 }

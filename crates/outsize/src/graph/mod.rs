@@ -222,15 +222,17 @@ impl Node {
 
     /// Whether computing this node would read `other`.
     pub fn reads(self: &Arc<Self>, other: &Arc<Self>) -> bool {
-        bound::reachable(std::slice::from_ref(self))
-            .iter()
-            .any(|(node, _)| Arc::ptr_eq(node, other))
+        self.graph().iter().any(|node| Arc::ptr_eq(node, other))
     }
 
     /// The stored values that computing this node would read.
     pub fn sources(self: &Arc<Self>) -> Vec<Arc<Storage>> {
-        let graph = bound::reachable(std::slice::from_ref(self));
-        graph.iter().filter_map(|(node, _)| node.storage()).collect()
+        self.graph().iter().filter_map(|node| node.storage()).collect()
+    }
+
+    /// This node, and all that it stands on.
+    pub fn graph(self: &Arc<Self>) -> Vec<Arc<Self>> {
+        bound::reachable(std::slice::from_ref(self)).into_iter().map(|(node, _)| node).collect()
     }
 
     /// The nodes that only the graph of `roots` holds.
