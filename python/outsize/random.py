@@ -6,6 +6,7 @@ and share one `RandomState`.
 
 from __future__ import annotations
 
+import copy
 from collections.abc import MutableSequence, Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -19,9 +20,9 @@ from ._native import Array, Stream, create
 from ._types import ArrayLike, DTypeLike, Shape
 
 __all__ = [
-    "Generator", "RandomState", "SeedSequence", "choice", "default_rng", "exponential", "normal",
-    "permutation", "rand", "randint", "randn", "random", "random_sample", "seed", "shuffle",
-    "standard_exponential", "standard_normal", "uniform",
+    "Generator", "RandomState", "SeedSequence", "choice", "default_rng", "exponential", "get_state",
+    "normal", "permutation", "rand", "randint", "randn", "random", "random_sample", "seed",
+    "set_state", "shuffle", "standard_exponential", "standard_normal", "uniform",
 ]  # fmt: skip
 __all__ += list(NAMES)
 
@@ -222,6 +223,16 @@ class RandomState(NumPyDistributions):
         """Starts the stream of `default_rng(seed)`."""
         self._generator = Generator(seed)
 
+    def get_state(self) -> object:
+        """Where the stream is, in a form that only `set_state` and `pickle` are meant to read."""
+        return copy.copy(self._generator)
+
+    def set_state(self, state: object) -> None:
+        """Goes back to what `get_state` gave."""
+        if not isinstance(state, Generator):
+            raise TypeError(f"a state comes from get_state, and is no {type(state).__name__}")
+        self._generator = copy.copy(state)
+
     def rand(self, *shape: int) -> _Drawn:
         """Uniform from 0 up to 1, with an argument for the length of each axis."""
         return self._generator.random(shape or None)
@@ -292,6 +303,7 @@ class RandomState(NumPyDistributions):
 _shared = RandomState()
 choice = _shared.choice
 exponential = _shared.exponential
+get_state = _shared.get_state
 normal = _shared.normal
 permutation = _shared.permutation
 rand = _shared.rand
@@ -300,6 +312,7 @@ randn = _shared.randn
 random = _shared.random
 random_sample = _shared.random_sample
 seed = _shared.seed
+set_state = _shared.set_state
 shuffle = _shared.shuffle
 standard_exponential = _shared.standard_exponential
 standard_normal = _shared.standard_normal

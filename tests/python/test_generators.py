@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import tracemalloc
 
 import numpy as np
 import outsize as oz
@@ -121,6 +122,50 @@ def test_objects_are_picked_like_numbers():
     picks = oz.random.default_rng(0).choice(3, 9, p=p)
     assert oz.random.default_rng(0).choice(names, 9, p=p).tolist() == [names[i] for i in picks]
     assert oz.random.default_rng(0).choice(names, p=p) == names[picks[0]]
+
+
+@pytest.mark.parametrize(
+    ("name", "args", "options"),
+    [
+        ("poisson", (3.0, (50, 7)), {}),
+        ("binomial", (), {"n": 9, "p": 0.3, "size": 333}),
+        ("standard_gamma", (2.0, 333, np.float32), {}),
+        ("standard_cauchy", (333,), {}),
+        ("hypergeometric", (5, 6, 7, 333), {}),
+        ("dirichlet", ([1, 2, 3], (50, 7)), {}),
+        ("multinomial", (9, [0.2, 0.8], 333), {}),
+        ("multivariate_normal", ([0, 1], [[2, 1], [1, 2]], 333), {"method": "cholesky"}),
+        ("poisson", ([1.0, 50.0], (333, 2)), {}),
+        ("multinomial", ([3, 9], [0.2, 0.8], (333, 2)), {}),
+    ],
+)
+def test_batches_give_what_one_draw_would(monkeypatch, name, args, options):
+    whole = getattr(oz.random.default_rng(1), name)(*args, **options)
+    monkeypatch.setattr("outsize._distributions._BATCH", 64)
+    batched = getattr(oz.random.default_rng(1), name)(*args, **options)
+    np.testing.assert_allclose(np.array(batched), np.array(whole), 1e-12, strict=True)
+
+
+def test_numpy_never_holds_a_large_draw():
+    tracemalloc.start()
+    try:
+        drawn = oz.random.default_rng(1).rayleigh(size=2**22)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < drawn.nbytes * 0.6
+
+
+def test_a_state_can_be_gone_back_to():
+    oz.random.seed(3)
+    oz.random.rand(5)
+    state = oz.random.get_state()
+    first = oz.random.rand(4).tolist()
+    for same in (state, state, pickle.loads(pickle.dumps(state))):
+        oz.random.set_state(same)
+        assert oz.random.rand(4).tolist() == first
+    with pytest.raises(TypeError, match="get_state"):
+        oz.random.set_state(np.random.get_state())
 
 
 def test_other_distributions_follow_the_stream():
