@@ -52,13 +52,12 @@ def test_functions_of_two_operands(dtype: str) -> None:
     values = np.concatenate([special(dtype)[:: 5 if dtype in COMPLEX else 1], sample(6, dtype)])
     a, b = pairs(values, values)
     exact = calls("add subtract equal not_equal logical_and logical_or logical_xor", "a, b")
-    exact += ["where(a, a, b)"]
+    exact += ["where(a, a, b)", *calls("less less_equal greater greater_equal", "a, b")]
     if dtype in COMPLEX:
         tame = "where(isfinite(a) & (a != 0), a, 1), where(isfinite(b) & (abs(b) < 2), b, 1)"
         check(exact, ["a * b", "a / b", f"pow({tame})"], ulps=32, a=a, b=b)
         return
     exact += calls("multiply divide floor_divide remainder fmod copysign", "a, b")
-    exact += calls("less less_equal greater greater_equal", "a, b")
     exact += calls("bitwise_and bitwise_or bitwise_xor", "a, b")
     exact += calls("bitwise_left_shift bitwise_right_shift", "a, b")
     # Which of two equal zeros these give depends on NumPy's build.
@@ -88,8 +87,7 @@ def test_python_numbers_are_weak(dtype: str) -> None:
     programs = [f"a + {number}" for number in ("True", "3", "0.1", "2j", "float32(0.1)")]
     programs += ["7 - a", "a / 1000", "a == 300", "pow(a, 2)"]
     programs += ["where(a, a, 2)", "where(a, 1, 2.5)", "a + array(3)"]
-    if dtype not in COMPLEX:  # The standard gives complex numbers no order.
-        programs += ["a > -1", "a < 2**64 + 4", "clip(a, 1, 5)"]
+    programs += ["a > -1", "a < 2**64 + 4", "clip(a, 1, 5)"]
     check(taken(programs, a=a), a=a)
 
 
@@ -135,8 +133,7 @@ def test_assignment() -> None:
 def test_reductions_and_scans(dtype: str) -> None:
     exact, close = [], []
     for axis in ("", "axis=0", "axis=-1, keepdims=True"):
-        ordered = "" if dtype in COMPLEX else "min max argmin argmax"
-        exact += calls(f"any all count_nonzero {ordered}", f"a, {axis}")
+        exact += calls("any all count_nonzero min max argmin argmax", f"a, {axis}")
         close += calls("sum mean var std", f"a, {axis}") + [f"prod(a[:3, :2, :4], {axis})"]
     close += ["a.sum((0, 2))", "a.std(1, ddof=1)", "var(a, axis=(), correction=0)"]
     close += ["cumsum(a[:2, 0])", "cumsum(a, axis=0)", "cumprod(a[..., :5], -1)"]

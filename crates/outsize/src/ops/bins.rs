@@ -47,6 +47,7 @@ impl Array {
             bail!(Shape, "the edges of bins are a vector, not shape {}", Tuple(edges.shape()));
         }
         self.real_only("digitize")?;
+        edges.real_only("digitize")?;
         let side = if right { Side::Left } else { Side::Right };
         let (earlier, later) = (edges.slice_along(0, ..-1)?, edges.slice_along(0, 1..)?);
         if !later.less(&earlier)?.any(..)?.item::<bool>()? {
@@ -79,6 +80,7 @@ fn find_between(edges: &Array, values: &Array) -> Result<Array> {
     if edges.ndim() != 1 || edges.size() == 0 {
         bail!(Shape, "the edges of bins are a vector, not shape {}", Tuple(edges.shape()));
     }
+    edges.real_only("histogram")?;
     let falls =
         edges.slice_along(0, 1..)?.greater_equal(edges.slice_along(0, ..-1)?)?.logical_not()?;
     if falls.any(..)?.item()? {

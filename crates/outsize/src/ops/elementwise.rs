@@ -2,6 +2,7 @@
 
 use outsize_core::{DType, Kind, Op, Result, bail, shape};
 
+use super::complex_order::needs_order;
 use crate::graph::Operation;
 use crate::{Array, Operand, Scalar};
 
@@ -135,9 +136,14 @@ fn broadcast_shape(operands: &[Operand]) -> Result<Vec<usize>> {
 
 pub(crate) fn apply(op: Op, operands: &[Operand]) -> Result<Array> {
     let dtypes = Operand::dtypes(operands);
-    let dtype = op.operand_dtype(&dtypes)?;
+    let common = DType::common(&dtypes);
+    let orders_complex = common.kind() == Kind::Complex && needs_order(op);
+    let dtype = if orders_complex { common } else { op.operand_dtype(&dtypes)? };
     let shape = broadcast_shape(operands)?;
     let special = match operands {
+        [a, b] if orders_complex => {
+            Some(a.conform(&shape, dtype)?.in_complex_order(op, &b.conform(&shape, dtype)?)?)
+        }
         [base, Operand::Scalar(exponent)] if op == Op::Pow => {
             power_by_number(&base.conform(&shape, dtype)?, *exponent)?
         }

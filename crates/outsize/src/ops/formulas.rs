@@ -64,12 +64,12 @@ impl Array {
 
     /// The greater of the two, or NaN only if both are.
     pub fn fmax(&self, other: impl Into<Operand>) -> Result<Self> {
-        self.preferred("fmax", Op::GreaterEqual, other.into())
+        self.preferred(Op::GreaterEqual, other.into())
     }
 
     /// The lesser of the two, or NaN only if both are.
     pub fn fmin(&self, other: impl Into<Operand>) -> Result<Self> {
-        self.preferred("fmin", Op::LessEqual, other.into())
+        self.preferred(Op::LessEqual, other.into())
     }
 
     /// `sin(πx) / (πx)`, which is 1 at 0.
@@ -149,9 +149,9 @@ impl Array {
     }
 
     /// This value where it `wins` against the other or that is NaN, and elsewhere the other.
-    fn preferred(&self, function: &str, wins: Op, other: Operand) -> Result<Self> {
+    fn preferred(&self, wins: Op, other: Operand) -> Result<Self> {
         let other = other.to_array_beside(&self.into())?;
-        let pair = [self.real_only(function)?.into(), other.real_only(function)?.into()];
+        let pair = [self.into(), other.clone().into()];
         apply(wins, &pair)?.logical_or(other.not_equal(&other)?)?.r#where(self, other)
     }
 }

@@ -6,6 +6,7 @@ mod bins;
 mod choice;
 mod close;
 mod complex;
+mod complex_order;
 mod compress;
 mod contract;
 mod convolve;

@@ -105,19 +105,15 @@ impl Array {
     }
 
     fn extreme(&self, name: &str, fold: Fold, axes: &Axes) -> Result<Self> {
-        if self.dtype().kind() == Kind::Complex {
-            bail!(
-                Type,
-                "{name} does not take {}, which has no order; try abs or real",
-                self.dtype()
-            );
-        }
         if axes.count(self)? == 0 {
             bail!(
                 Shape,
                 "{name} of no elements: an axis of shape {} is empty",
                 Tuple(self.shape())
             );
+        }
+        if self.dtype().kind() == Kind::Complex {
+            return self.complex_extreme(fold, axes);
         }
         let compared = if self.dtype() == DType::Float16 { DType::Float32 } else { self.dtype() };
         self.fold(fold, axes, 0, |x| x.astype(compared))

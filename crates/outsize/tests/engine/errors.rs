@@ -96,8 +96,7 @@ fn bad_dtypes_and_values() {
     let (mut x, z, truth) = (ones(&[3], Float32), ones(&[3], Complex64), ones(&[3], Bool));
     refused(&x & &x, Type, &["bitwise_and", "float32"]);
     refused(&truth - &truth, Type, &["subtract", "bool"]);
-    refused(z.less(0), Type, &["less", "complex64"]);
-    refused(z.max(..), Type, &["max", "complex64"]);
+    refused(z.floor(), Type, &["floor", "complex64"]);
     refused(z.histogram(2, None), Type, &["histogram", "complex64"]);
     refused(x.bincount(0), Type, &["bincount", "float32"]);
     refused(x.to_vec::<f64>(), Type, &["float32", "float64"]);

@@ -138,6 +138,12 @@ impl Function<'_> {
                 let is_apart = |p: f64, q: f64| p.is_nan() || q.is_nan() || (p - q).abs() > error;
                 error == 0.0 || is_apart(x.re, y.re) || is_apart(x.im, y.im)
             }
+            // The least error in a real part can break a tie.
+            "less" | "less_equal" | "greater" | "greater_equal" | "maximum" | "minimum"
+                if self.is_complex() =>
+            {
+                error == 0.0
+            }
             _ if self.is_complex() => match self.accuracy {
                 Accuracy::Exact => true,
                 Accuracy::Close => {

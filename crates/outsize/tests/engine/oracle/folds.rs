@@ -4,6 +4,7 @@ use outsize::{DType, Kind};
 
 use super::dtypes::{Precision, precision, promote, total, working};
 use super::elementwise::apply;
+use super::functions::precedes;
 use super::running::{Running, SUM_ERROR};
 use super::value::{Number, finite_size};
 use super::{Tensor, Value, broadcast};
@@ -43,7 +44,7 @@ pub fn reduce(name: &str, x: &Tensor, axes: &[usize], correction: f64) -> Option
                 if name == "std" { apply("sqrt", &variance, &variance)? } else { variance };
             result.astype(fractional.real())
         }
-        _ if len == 0 || x.dtype.kind() == Kind::Complex => return None,
+        _ if len == 0 => return None,
         "min" | "max" => by_rows(x, x.dtype, &|row| extreme(row, name == "max", x.dtype).0),
         _ => by_rows(x, DType::Int64, &|row| extreme(row, name == "argmax", x.dtype).1),
     })
@@ -54,15 +55,17 @@ fn extreme(row: &[Value], is_greatest: bool, dtype: DType) -> (Value, Value) {
     let beats = |a: Value, b: Value| match (a, b) {
         (Value::Int(a), Value::Int(b)) => a != b && (a > b) == is_greatest,
         _ if a.is_nan() || b.is_nan() => !b.is_nan(),
-        _ => a.number() != b.number() && (a.number().re > b.number().re) == is_greatest,
+        _ => a.number() != b.number() && precedes(b.number(), a.number()) == is_greatest,
     };
-    if !row.iter().all(Value::is_known) {
+    // The least error in a real part can break a tie between complex numbers.
+    let is_complex = dtype.kind() == Kind::Complex;
+    if !row.iter().all(|value| value.is_known() && (!is_complex || value.error() == 0.0)) {
         return (Value::Unknown, Value::Unknown);
     }
     let at =
         (0..row.len()).fold(0, |best, next| if beats(row[next], row[best]) { next } else { best });
     let (best, position) = (row[at], Value::Int(at as i128));
-    let Value::Float(z, own_error) = best else { return (best, position) };
+    let (Value::Float(z, own_error), false) = (best, is_complex) else { return (best, position) };
     let is_close = |other: &&Value| (other.number().re - z.re).abs() <= other.error() + own_error;
     let rivals = || row.iter().filter(is_close);
     let error = rivals().map(|rival| rival.error()).fold(0.0, f64::max);

@@ -159,6 +159,11 @@ fn floor_divide(a: f64, b: f64) -> f64 {
     if b == 0.0 { a / b } else { (((a - rest) / b).round() - borrow).copysign(a / b) }
 }
 
+/// Whether `a` comes before `b`, by the real parts and then the imaginary ones. NaN never does.
+pub fn precedes(a: Number, b: Number) -> bool {
+    !a.is_nan() && !b.is_nan() && (a.re, a.im) < (b.re, b.im)
+}
+
 pub fn on_complex(name: &str) -> Option<Formula<Number>> {
     fn truth(holds: bool) -> Number {
         f64::from(holds).into()
@@ -179,14 +184,20 @@ pub fn on_complex(name: &str) -> Option<Formula<Number>> {
         "equal" => (Exact, |a, b| truth(a == b)),
         "exp" => (Curved, |a, _| a.exp()),
         "expm1" => (Curved, |a, _| a.exp() - 1.0),
+        "greater" => (Exact, |a, b| truth(precedes(b, a))),
+        "greater_equal" => (Exact, |a, b| truth(precedes(b, a) || a == b)),
         "imag" => (Exact, |a, _| a.im.into()),
         "isfinite" => (Exact, |a, _| truth(a.is_finite())),
         "isinf" => (Exact, |a, _| truth(a.re.is_infinite() || a.im.is_infinite())),
         "isnan" => (Exact, |a, _| truth(a.is_nan())),
+        "less" => (Exact, |a, b| truth(precedes(a, b))),
+        "less_equal" => (Exact, |a, b| truth(precedes(a, b) || a == b)),
         "log" => (Curved, |a, _| a.ln()),
         "log1p" => (Curved, |a, _| Number::new(a.re + 1.0, a.im).ln()),
         "log2" => (Curved, |a, _| a.ln() / LN_2),
         "log10" => (Curved, |a, _| a.ln() / LN_10),
+        "maximum" => (Exact, |a, b| if a.is_nan() || a == b || precedes(b, a) { a } else { b }),
+        "minimum" => (Exact, |a, b| if a.is_nan() || a == b || precedes(a, b) { a } else { b }),
         "multiply" => (Close, |a, b| a * b),
         "negative" => (Exact, |a, _| -a),
         "not_equal" => (Exact, |a, b| truth(a != b)),
