@@ -14,6 +14,7 @@ import numpy as _np
 
 from . import _inspection, _methods, _public
 from . import fft as fft
+from . import lib as lib
 from . import linalg as linalg
 from . import random as random
 from . import special as special
@@ -60,17 +61,21 @@ __array_api_version__ = _inspection.API_VERSIONS[-1]
 ndarray = Array
 
 _public.adopt(globals())
-_public.hide_imports(fft, linalg, random, special)
+_public.hide_imports(fft, lib.stride_tricks, linalg, random, special)
 _methods.install()
 
 # Hidden from type checkers, which would take any misspelt name for one that exists.
 if not _typing.TYPE_CHECKING:
-    __all__ = [name for name in globals() if not name.startswith("_")]
+    # A star import must not replace Python's `eval`, as NumPy's does not.
+    __all__ = [name for name in globals() if not name.startswith("_") and name != "eval"]
 
     def __getattr__(name: str) -> object:
         if name in ("testing", "typing"):  # Not imported until wanted, since that takes time.
-            return _importlib.import_module(f"numpy.{name}")
+            return _importlib.import_module(f"outsize.{name}")
         message = f"module 'outsize' has no attribute {name!r}"
         if not name.startswith("_") and name in _np.__all__:
-            message += f"; use NumPy's, as in numpy.{name}(numpy.asarray(x))"
+            numpys = vars(_np).get(name)
+            is_function = callable(numpys) and not isinstance(numpys, type)
+            use = f"as in numpy.{name}(numpy.asarray(x))" if is_function else f"numpy.{name}"
+            message += f"; use NumPy's, {use}"
         raise AttributeError(message)

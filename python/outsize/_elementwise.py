@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from typing import SupportsIndex
 
+import numpy as np
+
 from ._arguments import call_many, call_one
+from ._dtypes import isscalar
+from ._intake import asarray
 from ._native import Array, view
 from ._types import ArrayLike
 from ._ufunc import Binary, Unary
@@ -15,14 +19,14 @@ __all__ = [
     "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_not", "bitwise_or",
     "bitwise_right_shift", "bitwise_xor", "cbrt", "ceil", "clip", "conj", "conjugate", "copysign",
     "cos", "cosh", "deg2rad", "degrees", "divide", "divmod", "equal", "exp", "exp2", "expm1",
-    "fabs", "fix", "float_power", "floor", "floor_divide", "fmax", "fmin", "fmod", "greater",
+    "fabs", "fix", "float_power", "floor", "floor_divide", "fmax", "fmin", "fmod", "gcd", "greater",
     "greater_equal", "heaviside", "hypot", "imag", "invert", "iscomplex", "isfinite", "isinf",
-    "isnan", "isneginf", "isposinf", "isreal", "left_shift", "less", "less_equal", "log", "log1p",
-    "log2", "log10", "logaddexp", "logical_and", "logical_not", "logical_or", "logical_xor",
-    "maximum", "minimum", "mod", "modf", "multiply", "nan_to_num", "negative", "nextafter",
-    "not_equal", "positive", "pow", "power", "rad2deg", "radians", "real", "reciprocal",
-    "remainder", "right_shift", "rint", "round", "sign", "signbit", "sin", "sinc", "sinh", "sqrt",
-    "square", "subtract", "tan", "tanh", "true_divide", "trunc",
+    "isnan", "isneginf", "isposinf", "isreal", "lcm", "left_shift", "less", "less_equal", "log",
+    "log1p", "log2", "log10", "logaddexp", "logical_and", "logical_not", "logical_or",
+    "logical_xor", "maximum", "minimum", "mod", "modf", "multiply", "nan_to_num", "negative",
+    "nextafter", "not_equal", "positive", "pow", "power", "rad2deg", "radians", "real",
+    "real_if_close", "reciprocal", "remainder", "right_shift", "rint", "round", "sign", "signbit",
+    "sin", "sinc", "sinh", "sqrt", "square", "subtract", "tan", "tanh", "true_divide", "trunc",
 ]  # fmt: skip
 
 abs = absolute = Unary("abs", "The absolute value, or a complex number's magnitude.")
@@ -68,6 +72,7 @@ floor_divide = Binary(
 fmax = Binary("fmax", "The greater of the two, or NaN only if both are.")
 fmin = Binary("fmin", "The lesser of the two, or NaN only if both are.")
 fmod = Binary("fmod", "The remainder with the sign of the dividend, as in C.")
+gcd = Binary("gcd", "The greatest common divisor of integers, computed at once.")
 greater = Binary("greater", "Whether the first is greater.")
 greater_equal = Binary("greater_equal", "Whether the first is greater or equal.")
 heaviside = Binary("heaviside", "0 where `x1` is negative, `x2` where it is zero, and 1 above.")
@@ -75,6 +80,7 @@ hypot = Binary("hypot", "`sqrt(a² + b²)` without overflow on the way.")
 isfinite = Unary("isfinite", "Whether the value is neither infinite nor NaN.")
 isinf = Unary("isinf", "Whether the value, or either part of it, is infinite.")
 isnan = Unary("isnan", "Whether the value, or either part of it, is NaN.")
+lcm = Binary("lcm", "The least common multiple of integers, computed at once.")
 less = Binary("less", "Whether the first is less.")
 less_equal = Binary("less_equal", "Whether the first is less or equal.")
 log = Unary("log", "The natural logarithm.")
@@ -123,6 +129,15 @@ def imag(val: ArrayLike) -> Array:
     return view("imag", val)
 
 
+def real_if_close(a: ArrayLike, tol: float = 100) -> Array:
+    """The real part if every imaginary one is below `tol`, which counts epsilons if over 1."""
+    a = asarray(a)
+    if a.dtype.kind != "c":
+        return a
+    limit = tol * np.finfo(a.dtype).eps if tol > 1 else tol
+    return a.real if (abs(a.imag) < limit).all() else a
+
+
 def round(a: ArrayLike, decimals: SupportsIndex = 0, out: Array | None = None) -> Array:
     """Rounds to a number of decimals, ties going to the even digit."""
     return call_one("round", a, decimals, out=out)
@@ -156,7 +171,7 @@ def nan_to_num(
     neginf: float | None = None,
 ) -> Array:
     """Replaces NaN, and infinities by the extreme finite values. `copy=False` works in place."""
-    out = x if isinstance(x, Array) and not (copy or x._is_scalar) else None
+    out = x if not copy and isinstance(x, Array | np.ndarray) and not isscalar(x) else None
     return call_one("nan_to_num", x, nan=nan, posinf=posinf, neginf=neginf, out=out)
 
 

@@ -8,12 +8,27 @@ from ._arguments import call_one
 from ._native import Array, call
 from ._types import ArrayLike
 
-__all__ = ["polyfit", "polyval", "vander"]
+__all__ = ["polyder", "polyfit", "polyint", "polyval", "roots", "vander"]
 
 
 def polyval(p: ArrayLike, x: ArrayLike) -> Array:
     """At each `x`, the polynomial with the coefficients `p`, from the highest power down."""
     return call_one("polyval", p, x)
+
+
+def polyder(p: ArrayLike, m: SupportsIndex = 1) -> Array:
+    """The coefficients of the `m`th derivative."""
+    return call_one("polyder", p, m)
+
+
+def polyint(p: ArrayLike, m: SupportsIndex = 1, k: ArrayLike | None = None) -> Array:
+    """The coefficients of the `m`th integral. `k` is the constant of every step, or of each."""
+    return call_one("polyint", p, m, k)
+
+
+def roots(p: ArrayLike) -> Array:
+    """The roots, in no promised order. They are real if all of them and the coefficients are."""
+    return call_one("roots", p)
 
 
 @overload

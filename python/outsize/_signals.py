@@ -10,7 +10,16 @@ from ._arguments import call_one
 from ._native import Array, create
 from ._types import ArrayLike
 
-__all__ = ["blackman", "convolve", "correlate", "hamming", "hanning", "unwrap"]
+__all__ = [
+    "bartlett",
+    "blackman",
+    "convolve",
+    "correlate",
+    "hamming",
+    "hanning",
+    "kaiser",
+    "unwrap",
+]
 
 Overlap: TypeAlias = Literal["full", "same", "valid"]
 
@@ -51,5 +60,15 @@ def blackman(M: SupportsIndex) -> Array:
     return _window("blackman", M)
 
 
-def _window(name: str, points: SupportsIndex) -> Array:
-    return call_one(name, max(operator.index(points), 0))
+def bartlett(M: SupportsIndex) -> Array:
+    """The triangular window of `M` points."""
+    return _window("bartlett", M)
+
+
+def kaiser(M: SupportsIndex, beta: float) -> Array:
+    """The Kaiser window of `M` points, which narrows as `beta` grows."""
+    return _window("kaiser", M, beta)
+
+
+def _window(name: str, points: SupportsIndex, *parameters: float) -> Array:
+    return call_one(name, max(operator.index(points), 0), *parameters)

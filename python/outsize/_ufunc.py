@@ -7,6 +7,9 @@ One line defines a function from its name in the native table:
 
 from __future__ import annotations
 
+import inspect
+from collections.abc import Callable
+from functools import cache
 from typing import ClassVar, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -14,7 +17,7 @@ import numpy as np
 from . import _folds
 from ._arguments import Casting, call_one, cast, store
 from ._intake import asarray, target
-from ._native import Array, add_at
+from ._native import Array, add_at, create
 from ._public import Named
 from ._types import ArrayLike, Axes, DTypeLike, Index
 
@@ -26,6 +29,10 @@ class Ufunc(Named):
 
     nin: ClassVar[int]
     nout: ClassVar[int] = 1
+
+    def __init__(self, name: str, doc: str, *, module: str = "outsize") -> None:
+        # `help` shows the signature of functions alone.
+        super().__init__(name, f"{name}{_signature(type(self).__call__)}\n\n{doc}", module=module)
 
     def __repr__(self) -> str:
         return f"<ufunc {self.__name__!r}>"
@@ -135,13 +142,35 @@ class Binary(Ufunc):
         return _folds.accumulate(self.__name__, array, axis, dtype, _only(out))
 
     def at(self, a: Array, indices: Index, b: ArrayLike, /) -> None:
-        """Adds or subtracts `b` in place, as often as each position is named."""
+        """Combines `b` into `a` in place, as often as each position is named."""
+        if self.__name__ in ("maximum", "minimum"):
+            return _keep_extremes(self.__name__, target(a), indices, b)
         if self.__name__ not in ("add", "subtract"):
-            raise TypeError(f"only add and subtract have at(), not {self.__name__}")
+            raise TypeError(f"at() is for add, subtract, maximum and minimum, not {self.__name__}")
         if self.__name__ == "subtract":
             # Negated in the common dtype, since a narrow unsigned `b` would wrap too soon.
             b = call_one("subtract", asarray(0, a.dtype), b)
         add_at(target(a), indices, b)
+
+
+def _keep_extremes(pairwise: str, a: Array, indices: Index, b: ArrayLike) -> None:
+    """Writes the candidates from worst to best, and NaN after them, since the last write stays."""
+    places = create("arange", a.size).reshape(a.shape)[indices]
+    candidates = call_one(pairwise, a[indices], b)
+    if candidates.shape != places.shape:
+        raise ValueError(f"b does not broadcast to the shape {places.shape} of the positions")
+    keys = candidates = candidates.ravel()
+    if pairwise == "minimum":
+        keys = -keys if keys.dtype.kind in "fc" else ~keys
+    order = call_one("argsort", keys)
+    a.flat[places.ravel()[order]] = candidates[order]
+
+
+@cache
+def _signature(method: Callable[..., object]) -> inspect.Signature:
+    """The parameters after `self`, without their annotations."""
+    _, *parameters = inspect.signature(method).parameters.values()
+    return inspect.Signature([one.replace(annotation=one.empty) for one in parameters])
 
 
 def _only(out: Out) -> Array | None:

@@ -52,10 +52,26 @@ def reshape(
     return view("reshape", a, shape, copy=copy)
 
 
-def ravel(a: ArrayLike, order: Literal["C", "F"] = "C") -> Array:
-    """The elements as a vector: a view if they are contiguous in that order."""
-    require("order", order, "C", "F")
+def ravel(a: ArrayLike, order: Literal["C", "F", "A", "K"] = "C") -> Array:
+    """The elements as a vector: a view if they are contiguous in that order.
+
+    "A" and "K" go by the strides, and those of a computed result are always in C order.
+    """
+    require("order", order, "C", "F", "A", "K")
+    if order in ("A", "K"):
+        a = described(a)
+        if order == "K":
+            a = transpose(a, _by_falling_stride(a.shape, a.strides))
+        elif a.flags.f_contiguous:
+            order = "F"
     return view("ravel", transpose(a) if order == "F" else a)
+
+
+def _by_falling_stride(shape: tuple[int, ...], strides: tuple[int, ...]) -> list[int]:
+    """The axes in the order of memory. One that does not move through it keeps its place."""
+    moving = [axis for axis, stride in enumerate(strides) if stride and shape[axis] > 1]
+    ranked = iter(sorted(moving, key=lambda axis: -abs(strides[axis])))
+    return [next(ranked) if axis in moving else axis for axis in range(len(shape))]
 
 
 def transpose(a: ArrayLike, axes: Axes | None = None) -> Array:

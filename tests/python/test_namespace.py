@@ -29,6 +29,7 @@ def test_no_pickle_names_a_private_file(module):
         "dtypes",
         "exceptions",
         "fft",
+        "lib",
         "linalg",
         "random",
         "special",
@@ -58,12 +59,13 @@ def test_the_distributions_that_numpy_draws_are_listed(owner):
 
 def test_an_elementwise_function_describes_itself():
     assert "square root" in pydoc.render_doc(oz.sqrt)
+    assert "sin(x, /, out=None, *, where=True" in pydoc.render_doc(oz.sin)
     assert list(inspect.signature(oz.add).parameters)[:3] == ["x1", "x2", "out"]
 
 
 def test_nothing_is_public_but_numpys_names_and_the_documented_ones():
     assert set(oz.__all__) - set(np.__all__) <= {
-        *("Array", "DeviceError", "Kernel", "KernelFault", "config", "devices", "eval", "explain"),
+        *("Array", "DeviceError", "Kernel", "KernelFault", "config", "devices", "explain"),
         *("special", "stats", "timeit", "top_k"),
         *("Advice", "Breakdown", "CheckReport", "DeviceInfo", "Explanation", "Finding", "Stage"),
         *("Timing", "TopKResult", "UniqueAllResult", "UniqueCountsResult", "UniqueInverseResult"),
@@ -75,6 +77,26 @@ def test_a_name_that_only_numpy_has_says_what_to_do():
         _ = oz.busday_count
     with pytest.raises(AttributeError, match="no attribute 'nonsense'$"):
         _ = oz.nonsense
+
+
+@pytest.mark.parametrize("name", ["ma", "polynomial", "datetime64", "poly1d"])
+def test_a_module_or_class_that_only_numpy_has_is_not_shown_as_a_call(name):
+    with pytest.raises(AttributeError, match=rf"numpy\.{name}$"):
+        getattr(oz, name)
+
+
+def test_a_star_import_leaves_pythons_eval():
+    assert "eval" not in oz.__all__
+    assert oz.eval.__module__ == "outsize"
+
+
+def test_submodules_can_be_imported_from():
+    from outsize.lib.stride_tricks import sliding_window_view
+    from outsize.testing import assert_allclose
+    from outsize.typing import NDArray
+
+    assert sliding_window_view is oz.lib.stride_tricks.sliding_window_view
+    assert (assert_allclose, NDArray) == (np.testing.assert_allclose, np.typing.NDArray)
 
 
 def test_numpys_assertions_take_arrays():

@@ -103,7 +103,7 @@ def test_refusals(program):
     assert_refused_alike(program)
 
 
-@table("ravel(m, 'K') | reshape(m, -1, 'A') | r_['0,2', v, w]")
+@table("ravel(m, 'X') | reshape(m, -1, 'A') | r_['0,2', v, w]")
 def test_what_cannot_be_honoured_is_refused(program):
     with pytest.raises((ValueError, TypeError), match="not supported"):
         run(program, oz)

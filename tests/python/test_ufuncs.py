@@ -69,7 +69,7 @@ def test_refusals(program):
     assert_refused_alike(program)
 
 
-@table("subtract.reduce(v) | divide.accumulate(v) | maximum.at(v, k, 0)")
+@table("subtract.reduce(v) | divide.accumulate(v) | hypot.at(v, k, 0)")
 def test_methods_that_are_not_there_say_so(program):
     with pytest.raises(TypeError, match=program.partition(".")[0]):
         run(program, oz)

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use outsize::Device;
 use outsize::front::{Handle, Reading};
 use outsize_cli::table::Function;
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyAttributeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 use smallvec::smallvec;
@@ -146,6 +146,11 @@ methods! {
     #[getter]
     fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         PyTuple::new(py, self.handle.shape())
+    }
+
+    #[setter]
+    fn set_shape(&self, _shape: &Bound<'_, PyAny>) -> PyResult<()> {
+        Err(PyAttributeError::new_err("an array's shape cannot be set; write x = x.reshape(shape)"))
     }
 
     /// How many axes there are.

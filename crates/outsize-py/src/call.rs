@@ -198,7 +198,10 @@ impl Call {
                 x.handle.rearranged(rearrange)
             })?,
         };
-        let is_read_only = matches!(name, "broadcast_to" | "diagonal" | "linalg.diagonal" | "diag");
+        let is_read_only = matches!(
+            name,
+            "broadcast_to" | "diagonal" | "linalg.diagonal" | "diag" | "sliding_window_view"
+        );
         Ok(view.map(|view| if is_read_only { view.read_only() } else { view }))
     }
 }

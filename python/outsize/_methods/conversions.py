@@ -14,7 +14,7 @@ from types import GenericAlias, ModuleType
 from typing import IO, Any, Literal, SupportsIndex
 
 from .. import _export, _intake, _printing
-from .._arguments import call_one, host_value
+from .._arguments import call_one, host_value, require
 from .._inspection import API_VERSIONS
 from .._native import Array
 
@@ -22,7 +22,7 @@ from .._native import Array
 class Conversions:
     """The methods that compute an array in order to hand its values over."""
 
-    __array__ = _export.to_numpy
+    to_numpy = __array__ = _export.to_numpy
     __dlpack__ = _export.to_dlpack
     __dlpack_device__ = _export.dlpack_device
     to_device = _export.to_device
@@ -113,10 +113,15 @@ class Conversions:
         """The values as nested lists of Python numbers, or as one if there are no axes."""
         return self._item() if self.ndim == 0 else host_value(self).tolist()
 
-    def tobytes(self: Array, order: Literal["C", "F"] = "C") -> bytes:
+    def tobytes(self: Array, order: Literal["C", "F", "A"] = "C") -> bytes:
         """The bytes of the elements, in the order of `ravel`."""
+        require("order", order, "C", "F", "A")
         data: bytes = host_value(self.ravel(order)).tobytes()
         return data
+
+    def __bytes__(self: Array) -> bytes:
+        # To `bytes`, an integer is a length.
+        return bytes(int(self)) if self.ndim == 0 and self.dtype.kind in "iu" else self.tobytes()
 
     def tofile(
         self: Array, fid: str | os.PathLike[str] | IO[Any], /, sep: str = "", format: str = "%s"

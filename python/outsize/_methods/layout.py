@@ -98,7 +98,7 @@ class Layout:
         """A view with the axes in the given order, or reversed."""
         return _views.transpose(self, _gathered(axes) if axes else None)
 
-    def flatten(self: Array, order: Literal["C", "F"] = "C") -> Array:
+    def flatten(self: Array, order: Literal["C", "F", "A", "K"] = "C") -> Array:
         """The elements as a new vector."""
         return array(self.ravel(order))
 

@@ -38,6 +38,8 @@ pub const TABLE: &[Builtin] = &[
     Builtin(&["modf"], "x", |a| Value::tuple(<[Array; 2]>::from(a.x()?.modf()?))),
     Builtin(&["fmax"], "x1, x2", |a| array(of_two(a, Array::fmax)?)),
     Builtin(&["fmin"], "x1, x2", |a| array(of_two(a, Array::fmin)?)),
+    Builtin(&["gcd"], "x1, x2", |a| array(of_two(a, Array::gcd)?)),
+    Builtin(&["lcm"], "x1, x2", |a| array(of_two(a, Array::lcm)?)),
     Builtin(&["heaviside"], "x1, x2", |a| array(of_two(a, Array::heaviside)?)),
     Builtin(&["float_power"], "x|x1, x2", |a| array(a.x()?.float_power(a.get::<Operand>("x2")?))),
     Builtin(&["divmod"], "x1, x2", |a| {

@@ -4,18 +4,35 @@ use outsize::Array;
 use outsize::linalg::{self, Cutoff, LeastSquares};
 
 use super::{Arguments, Builtin, array};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, mistake};
 use crate::value::Value;
 
 pub const TABLE: &[Builtin] = &[
     Builtin(&["polyval"], "p, x", |a| array(a.x()?.polyval(&a.get("p")?))),
     Builtin(&["polyfit"], "x, y, deg, rcond=, full=, w=, cov=", polyfit),
+    Builtin(&["polyder"], "x|p, m=", |a| {
+        array((0..a.get_or("m", 1_usize)?).try_fold(a.x()?, |p, _| p.polyder()))
+    }),
+    Builtin(&["polyint"], "x|p, m=, k=", polyint),
+    Builtin(&["roots"], "x|p", |a| array(a.x()?.roots())),
     Builtin(&["vander"], "x, N=, increasing=", |a| {
         let x = a.x()?;
         let falling = x.vander(a.get_or("N", x.size())?)?;
         array(if a.get_or("increasing", false)? { falling.flip(1) } else { Ok(falling) })
     }),
 ];
+
+fn polyint(a: &Arguments) -> Result<Value> {
+    let times = a.get_or("m", 1_usize)?;
+    let constants = a.get_or("k", Array::full(&[], 0.0, None)?)?.ravel()?;
+    let given = constants.size();
+    if given != 1 && given < times {
+        return Err(mistake!("polyint needs 1 constant or {times}, but k has {given}"));
+    }
+    array((0..times).try_fold(a.x()?, |p, time| {
+        p.polyint(&constants.slice(&[((time % given) as isize).into()])?)
+    }))
+}
 
 fn polyfit(a: &Arguments) -> Result<Value> {
     let (x, weights): (_, Option<Array>) = (a.x()?, a.get("w")?);

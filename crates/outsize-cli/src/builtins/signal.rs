@@ -36,6 +36,8 @@ pub const TABLE: &[Builtin] = &[
     Builtin(&["hanning"], "M", |a| array(Array::hanning(a.get("M")?))),
     Builtin(&["hamming"], "M", |a| array(Array::hamming(a.get("M")?))),
     Builtin(&["blackman"], "M", |a| array(Array::blackman(a.get("M")?))),
+    Builtin(&["bartlett"], "M", |a| array(Array::bartlett(a.get("M")?))),
+    Builtin(&["kaiser"], "M, beta", |a| array(Array::kaiser(a.get("M")?, a.get("beta")?))),
     Builtin(&["gradient"], "x|f, *spacings=, axis=, edge_order=", gradient),
     Builtin(&["convolve"], "x|a, v, mode=", |a| {
         array(a.x()?.convolve(&a.get("v")?, mode(a, Overlap::Full)?))

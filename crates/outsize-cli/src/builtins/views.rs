@@ -49,6 +49,7 @@ pub const TABLE: &[Builtin] = &[
         array(a.x()?.broadcast_to(&a.get::<Vec<_>>("shape")?))
     }),
     Builtin(&["broadcast_arrays"], "*arrays", broadcast_arrays),
+    Builtin(&["sliding_window_view"], "x, window_shape, axis=", sliding_window_view),
     Builtin(&["flip"], "x|m, axis=", |a| array(a.x()?.flip(axes(a)?))),
     Builtin(&["flipud"], "x|m", |a| array(a.x()?.flip(0))),
     Builtin(&["fliplr"], "x|m", |a| array(a.x()?.flip(1))),
@@ -101,6 +102,19 @@ fn broadcast_arrays(a: &Arguments) -> Result<Value> {
     let shape =
         arrays.iter().try_fold(Vec::new(), |shape, x| shape::broadcast(&shape, x.shape()))?;
     Value::tuple(arrays.iter().map(|x| x.broadcast_to(&shape)).collect::<Result<Vec<_>, _>>()?)
+}
+
+fn sliding_window_view(a: &Arguments) -> Result<Value> {
+    let (x, lens): (_, Vec<usize>) = (a.x()?, a.get("window_shape")?);
+    let (rank, axes) = (x.ndim(), a.get_or("axis", (0..x.ndim() as isize).collect::<Vec<_>>())?);
+    if lens.len() != axes.len() {
+        return Err(mistake!("windows {} do not pair with axes {}", Tuple(&lens), Tuple(&axes)));
+    }
+    array(
+        lens.into_iter().zip(axes).try_fold(x, |x, (len, axis)| {
+            x.sliding_windows(len, shape::axis(axis, rank)? as isize)
+        }),
+    )
 }
 
 fn roll(a: &Arguments) -> Result<Value> {

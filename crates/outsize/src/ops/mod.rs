@@ -14,6 +14,7 @@ mod covariance;
 mod creation;
 mod diagonal;
 mod differences;
+mod divisors;
 mod dtypes;
 mod einsum;
 mod elementwise;

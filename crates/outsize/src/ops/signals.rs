@@ -63,6 +63,31 @@ impl Array {
         Self::cosine_window(len, 0.42, &[0.5, 0.08])
     }
 
+    /// The triangular window, as float64.
+    pub fn bartlett(len: usize) -> Result<Self> {
+        1.0 - &Self::from_middle(len)?.abs()?
+    }
+
+    /// The Kaiser window, as float64. It narrows as `beta` grows.
+    pub fn kaiser(len: usize, beta: f64) -> Result<Self> {
+        // The series of the Bessel function I0 has converged by then, or else overflowed.
+        let terms = beta.abs().min(750.0) as usize + 20;
+        let bessel = |squares: Self| {
+            let ratio = squares.multiply(beta * beta / 4.0)?;
+            (1..=terms).rev().try_fold(Self::ones(&[], DType::Float64)?, |tail, k| {
+                ratio.divide(k * k)?.multiply(tail)?.add(1)
+            })
+        };
+        let peak = bessel(Self::ones(&[], DType::Float64)?)?.item::<f64>()?;
+        bessel((1.0 - &Self::from_middle(len)?.square()?)?)?.divide(peak)
+    }
+
+    /// Even steps from -1 to 1, or a lone 0.
+    fn from_middle(len: usize) -> Result<Self> {
+        let last = len.saturating_sub(1);
+        Self::iota(len)?.multiply(2)?.subtract(last)?.divide(last.max(1))
+    }
+
     /// Angles are taken from the middle, which makes the two halves equal to the last bit.
     fn cosine_window(len: usize, level: f64, harmonics: &[f64]) -> Result<Self> {
         if len <= 1 {

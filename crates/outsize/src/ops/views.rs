@@ -180,6 +180,18 @@ impl Array {
         self.view(View::broadcast(self.shape(), shape), shape)
     }
 
+    /// Each run of `len` neighbours along `axis`, which lies along a new last axis.
+    pub fn sliding_windows(&self, len: usize, axis: isize) -> Result<Self> {
+        let (axis, mut extents) = (shape::axis(axis, self.ndim())?, self.shape().to_vec());
+        let Some(slack) = extents[axis].checked_sub(len) else {
+            bail!(Shape, "a window of {len} is longer than axis {axis} of {}", Tuple(&extents));
+        };
+        extents[axis] = slack + 1;
+        extents.push(len);
+        let walks = (0..self.ndim()).chain([axis]).map(|source| Some((source, 1)));
+        self.view(View::new(vec![0; self.ndim()], extents.iter().copied().zip(walks)), &extents)
+    }
+
     /// In reverse order along the given axes.
     pub fn flip(&self, axes: impl Into<Axes>) -> Result<Self> {
         let index = |flipped| Index::from(..).step_by(if flipped { -1 } else { 1 });

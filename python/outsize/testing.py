@@ -1,0 +1,3 @@
+"""NumPy's assertions, which take outsize arrays too."""
+
+from numpy.testing import *

@@ -1,0 +1,3 @@
+"""NumPy's names for annotations."""
+
+from numpy.typing import *
