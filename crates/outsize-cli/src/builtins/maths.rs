@@ -26,7 +26,6 @@ pub const TABLE: &[Builtin] = &[
     }),
     Builtin(&["deg2rad", "radians"], "x", |a| array(a.x()?.deg2rad())),
     Builtin(&["rad2deg", "degrees"], "x", |a| array(a.x()?.rad2deg())),
-    Builtin(&["exp2"], "x", |a| array(a.x()?.exp2())),
     Builtin(&["cbrt"], "x", |a| array(a.x()?.cbrt())),
     Builtin(&["rint"], "x", |a| array(a.x()?.rint())),
     Builtin(&["fabs"], "x", |a| array(a.x()?.fabs())),

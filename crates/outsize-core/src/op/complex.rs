@@ -74,6 +74,10 @@ pub fn exp(z: Term<'_>) -> Term<'_> {
     scaled(y.cos()).plus_i(scaled(y.sin())).unless(has_no_angle, limit)
 }
 
+pub fn exp2(z: Term<'_>) -> Term<'_> {
+    (z.re() * LN_2).plus_i(z.im() * LN_2).exp()
+}
+
 pub fn expm1(z: Term<'_>) -> Term<'_> {
     let ((x, y), plain) = (z.parts(), z.exp());
     let half_sine = (y * 0.5).sin();

@@ -108,6 +108,9 @@ macro_rules! op_table {
         /// e to this power.
         Exp exp(a) -> Same, Promote, cost 12
             { float: a.exp() => "exp(a)" } [complex: complex::exp];
+        /// 2 to this power, which is exact for a whole number.
+        Exp2 exp2(a) -> Same, Promote, cost 12
+            { float: a.exp2() => "exp2(a)" } [complex: complex::exp2];
         /// The logistic function, `1 / (1 + exp(-x))`, accurate in both tails.
         Expit expit(a) -> Same, Special, cost 20 {} [float: real::expit];
         /// `exp(x) - 1`, accurate near 0.

@@ -163,6 +163,7 @@ fn vector_form(op: Op, dtype: DType) -> Option<Vectors> {
         Erf => u10::erf(a),
         Erfc => u15::erfc(a),
         Exp => u10::exp(a),
+        Exp2 => u10::exp2(a),
         Expm1 => u10::expm1(a),
         Hypot => u05::hypot(a, b),
         Log => u10::log(a),

@@ -20,6 +20,7 @@ pub const FUNCTIONS: [(Op, Oracle); 22] = [
     (Op::Erf, |a, _| pxfm::f_erf(a)),
     (Op::Erfc, |a, _| pxfm::f_erfc(a)),
     (Op::Exp, |a, _| pxfm::f_exp(a)),
+    (Op::Exp2, |a, _| pxfm::f_exp2(a)),
     (Op::Expm1, |a, _| pxfm::f_expm1(a)),
     (Op::Hypot, pxfm::f_hypot),
     (Op::Log, |a, _| pxfm::f_log(a)),

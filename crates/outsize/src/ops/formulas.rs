@@ -1,6 +1,6 @@
 //! NumPy's element-wise functions that are short formulas in those of the op table.
 
-use std::f64::consts::{LN_2, PI};
+use std::f64::consts::PI;
 
 use outsize_core::{DType, Kind, Op, Result, bail};
 
@@ -31,14 +31,6 @@ impl Array {
     /// Radians as degrees.
     pub fn rad2deg(&self) -> Result<Self> {
         self.real_only("rad2deg")?.in_floats(|x| x.times_ratio(180.0, PI))
-    }
-
-    /// 2 to this power.
-    pub fn exp2(&self) -> Result<Self> {
-        self.in_floats(|x| match x.dtype().kind() {
-            Kind::Complex => x.by_parts(|part| part.multiply(LN_2))?.exp(),
-            _ => apply(Op::Pow, &[2.into(), x.into()]),
-        })
     }
 
     /// The real cube root, which is exact for a cube.
