@@ -40,8 +40,7 @@ def test_functions_as_methods(snippet):
     a.reshape(-1) | a.reshape(2, 6) | a.reshape((6, -1), order="F") | a.reshape(5) | a.ravel("F")
     a.T.reshape(-1, copy=False) | a[:1, :1].reshape(()) | a.flatten("F") | a.sum().flatten()
     a.T[0] = 7; a | a.ravel()[5] = 7; a | a.flatten()[5] = 7; a | a.reshape(6, 2)[4] = 7; a
-    a.view()[0] = 7; a | a.view("int64") | z.view(float) | z.view(float)[0, 1] = 7; z
-    b = a.view("uint8"); a[0] = 7; b | a.sum().view("int64") | a.T.view("float32")
+    a.view()[0] = 7; a | a.view("int64") | z.view(float) | a.sum().view("int64")
     z.real, z.imag, a.real, a.imag | z.real = 7; z | z.imag = v[:3]; z | a.real = 7; a
     a.imag = 7; a | z.imag[0] += 1; z | z.sum().imag | i.itemsize, i.nbytes, i.strides
     a.flags["C_CONTIGUOUS"], a.flags["F"], a.flags["W"], a.flags.contiguous
@@ -56,6 +55,14 @@ def test_functions_as_methods(snippet):
 """)
 def test_views_and_layout(snippet):
     assert_alike(snippet, INPUTS)
+
+
+@each_of("""
+    z.view(float)[0, 1] = 7; z | b = a.view("uint8"); a[0] = 7; b | a.T.view("float32")
+""")
+def test_another_dtype_shares_the_bytes_in_ram(snippet):
+    with oz.config(device="cpu"):
+        assert_alike(snippet, INPUTS)
 
 
 @each_layout

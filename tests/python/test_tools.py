@@ -37,7 +37,7 @@ def test_explain_computes_nothing_and_foretells_the_passes():
     with counting() as counts:
         oz.eval(ranked)
     assert counts["stages"] == explanation.passes
-    assert oz.explain(ranked, oz.ones(3)[:0]).passes == 0
+    assert oz.explain(ranked, oz.ones(0)).passes == 0
 
 
 def test_timeit_counts_what_is_returned_but_no_temporary():
