@@ -7,7 +7,7 @@ use crate::kernel;
 
 type Oracle = fn(f64, f64) -> f64;
 
-pub const FUNCTIONS: [(Op, Oracle); 22] = [
+pub const FUNCTIONS: [(Op, Oracle); 23] = [
     (Op::Acos, |a, _| pxfm::f_acos(a)),
     (Op::Acosh, |a, _| pxfm::f_acosh(a)),
     (Op::Asin, |a, _| pxfm::f_asin(a)),
