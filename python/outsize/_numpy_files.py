@@ -1,11 +1,13 @@
-"""Files that NumPy reads and writes for us, whose arrays must therefore fit in memory."""
+"""NumPy's own functions for files. Where NumPy does the work, the arrays must fit in memory."""
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import numpy as np
 
+from ._files import save
 from ._intake import asarray
 from ._native import Array
 from ._types import ArrayLike
@@ -33,11 +35,26 @@ def savetxt(fname: Any, X: ArrayLike, *args: Any, **kwargs: Any) -> None:
     np.savetxt(fname, np.asarray(X), *args, **kwargs)
 
 
-def savez(file: Any, *args: Any, **kwds: Any) -> None:
-    """Writes arrays to one .npz file with `numpy.savez`, whose parameters it takes."""
-    np.savez(file, *args, **kwds)
+def savez(file: Any, *args: Any, allow_pickle: bool = True, **kwds: Any) -> None:
+    """Writes arrays to one .npz file, as `numpy.savez` does. Arrays of numbers are streamed."""
+    if not _streamed(file, args, kwds, compress=False):
+        np.savez(file, *args, allow_pickle=allow_pickle, **kwds)
 
 
-def savez_compressed(file: Any, *args: Any, **kwds: Any) -> None:
+def savez_compressed(file: Any, *args: Any, allow_pickle: bool = True, **kwds: Any) -> None:
     """The same as `savez`, compressed."""
-    np.savez_compressed(file, *args, **kwds)
+    if not _streamed(file, args, kwds, compress=True):
+        np.savez_compressed(file, *args, allow_pickle=allow_pickle, **kwds)
+
+
+def _streamed(file: Any, args: tuple[Any, ...], kwds: dict[str, Any], compress: bool) -> bool:
+    """Saves the arrays, unless that takes NumPy: for an open file, or for strings or objects."""
+    named = kwds | {f"arr_{position}": x for position, x in enumerate(args)}
+    if not isinstance(file, str | os.PathLike) or not 0 < len(named) == len(args) + len(kwds):
+        return False
+    try:
+        arrays = {name: asarray(x) for name, x in named.items()}
+    except (TypeError, ValueError):
+        return False
+    save(os.fsdecode(file).removesuffix(".npz") + ".npz", arrays, compress=compress)
+    return True

@@ -71,12 +71,21 @@ def test_failures_are_those_of_numpy(tmp_path, name, function, arguments):
 
 def test_what_cannot_be_honoured_is_refused(tmp_path):
     path = tmp_path / "a.npy"
-    path.write_text("1,2,3")
-    with pytest.raises(OSError, match="cannot read"):
-        oz.load(path)
-    with pytest.raises(ValueError, match="no name"):
+    oz.save(path, 1)
+    with pytest.raises(ValueError, match="one array, and no variable 'signal'"):
         oz.load(path, "signal")
     with pytest.raises(ValueError, match="mmap_mode"):
         oz.load(path, mmap_mode="r+")
-    with pytest.raises(OSError, match="only .npy"):
-        oz.save(tmp_path / "a.mat", 1)
+    with pytest.raises(TypeError, match="no option 'usecols'; use columns"):
+        oz.load(path, usecols=0)
+
+
+def test_savez_streams_numbers_and_leaves_the_rest_to_numpy(tmp_path):
+    x = oz.asarray(VALUES) * 2
+    with oz.config(memory="512KiB"):
+        oz.savez_compressed(tmp_path / "a", [1, 2], x=x)
+    assert x._is_pending
+    oz.savez(tmp_path / "b.npz", x=x, label="volts")
+    first, second = np.load(tmp_path / "a.npz"), np.load(tmp_path / "b.npz")
+    assert_same(first["x"], second["x"])
+    assert (first["arr_0"].tolist(), second["label"]) == ([1, 2], "volts")

@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
 
 use outsize::{Config, ErrorKind, Explanation};
 
-use crate::binding::Binding;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Binding, Destination, ReadFlags, WriteFlags};
 use crate::interpreter::Interpreter;
 use crate::outcome::Outcome;
 use crate::process::{self, Failure};
@@ -19,7 +18,8 @@ const EXAMPLES: &str = "\
 Examples:
   outsize eval 'sum(ones((10000, 10000, 60), dtype=float32))'
   outsize eval 'd = a - mean(a, axis=0); d.T @ d' a=samples.npy -o scatter.npy
-  outsize eval 'histogram(x[::2], bins=64, range=(0, 1))' x=signal.npy --json";
+  outsize eval 'histogram(x[::2], bins=64, range=(0, 1))' x=run.mat:signal --json
+  outsize eval 'mean(a, axis=0), std(a, axis=0)' 'a=runs/*.csv:speed' -o summary.mat:m,s";
 
 /// Compute a NumPy expression, and print or save the result
 #[derive(clap::Args)]
@@ -30,13 +30,14 @@ pub struct Eval {
     #[arg(allow_hyphen_values = true)]
     program: String,
 
-    /// An array for the PROGRAM, read from a .npy file
-    #[arg(value_name = "NAME=FILE")]
+    /// An array for the PROGRAM, from .npy, .npz, a MAT-file, HDF5, Zarr or text. A pattern, a
+    /// folder or files between commas are stacked. VARIABLE is a name in the file, columns of
+    /// text, or the dtype and shape of raw numbers, as in f32[-1,3]
+    #[arg(value_name = "NAME=FILE[:VARIABLE]")]
     bindings: Vec<OsString>,
 
-    /// Save the result as a .npy file, and do not print it
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    writing: WriteFlags,
 
     /// Print the shape, the dtype and every element as JSON
     #[arg(long)]
@@ -45,6 +46,9 @@ pub struct Eval {
     /// Say how the result would be computed, where and why, and do not compute it
     #[arg(long)]
     explain: bool,
+
+    #[command(flatten)]
+    reading: ReadFlags,
 }
 
 impl Eval {
@@ -58,13 +62,11 @@ impl Eval {
         let Some((last, earlier)) = statements.split_last() else {
             return Err(Failure::new("the PROGRAM is empty"));
         };
-        if let Some(path) = &self.output {
-            outsize_io::check_destination(path)?;
-        }
+        let output = self.writing.destination(self.reading.delimiter)?;
         let _settings =
             if self.explain { explanation::announcing(config) } else { config.clone() }.apply()?;
 
-        let load = |binding: &Binding<'_>| binding.load().map(Value::Array);
+        let load = |binding: &Binding<'_>| self.reading.load(binding.file).map(Value::Array);
         let variables = bindings.iter().map(|binding| Ok((binding.name, load(binding)?)));
         let variables = variables.collect::<Result<HashMap<_, _>, Failure>>()?;
         let interpret = || {
@@ -72,10 +74,10 @@ impl Eval {
             Outcome::of(&value).map_err(|mistake| explain(mistake.at(last.span())))
         };
         if !self.explain {
-            return self.deliver(&interpret()?);
+            return self.deliver(&interpret()?, output);
         }
         let (outcome, already_run) = outsize::explain_running(interpret)?;
-        explanation::print(&already_run, &self.explanation(&outcome?)?, self.json)
+        explanation::print(&already_run, &Self::explanation(&outcome?, output)?, self.json)
     }
 
     fn source(&self) -> Result<String, Failure> {
@@ -92,7 +94,7 @@ impl Eval {
             let binding = Binding::parse(argument)?;
             if bindings.iter().any(|earlier| earlier.name == binding.name) {
                 return Err(Failure::new(format!(
-                    "the name '{}' is given two files",
+                    "the name '{}' is given two files\nhelp: to stack them, put a comma between them",
                     binding.name
                 )));
             }
@@ -101,9 +103,16 @@ impl Eval {
         Ok(bindings)
     }
 
-    fn explanation(&self, outcome: &Outcome) -> Result<Explanation, Failure> {
-        if self.output.is_some() {
-            return Ok(outsize::explain_save(&outcome.single()?)?);
+    fn explanation(
+        outcome: &Outcome,
+        output: Option<Destination<'_>>,
+    ) -> Result<Explanation, Failure> {
+        if let Some(output) = output {
+            let results = outcome.results()?;
+            output.check(results.len())?;
+            if let [only] = &results[..] {
+                return Ok(outsize::explain_save(only)?);
+            }
         }
         outsize::explain(outcome.arrays()).map_err(|why| match why.kind() {
             ErrorKind::Capacity => Failure::new(format!(
@@ -113,14 +122,15 @@ impl Eval {
         })
     }
 
-    fn deliver(&self, outcome: &Outcome) -> Result<(), Failure> {
-        if let Some(path) = &self.output {
-            outsize::save(path, &outcome.single()?)?;
+    fn deliver(&self, outcome: &Outcome, output: Option<Destination<'_>>) -> Result<(), Failure> {
+        if let Some(output) = &output {
+            output
+                .save(&outcome.results()?.iter().map(|array| (None, array)).collect::<Vec<_>>())?;
         }
         if self.json {
             let json = outcome.to_json()?;
             process::print(|out| json.write(out).and_then(|()| writeln!(out)))
-        } else if self.output.is_none() {
+        } else if output.is_none() {
             let text = outcome.to_text()?;
             process::print(|out| writeln!(out, "{text}"))
         } else {

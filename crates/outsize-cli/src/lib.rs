@@ -4,12 +4,13 @@
 #![allow(missing_docs)]
 
 mod bench;
-mod binding;
 mod builtins;
 mod devices;
 mod diagnostic;
 mod eval;
 mod explanation;
+mod files;
+mod info;
 mod interpreter;
 mod json;
 mod kernel;
@@ -51,6 +52,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Eval(eval::Eval),
+    Info(info::Info),
     Devices(devices::Devices),
     Bench(bench::Bench),
     Check(kernel::Check),
@@ -68,6 +70,7 @@ impl Cli {
         let config = self.settings.config();
         match self.command {
             Command::Eval(eval) => eval.run(&progress::shown(config)),
+            Command::Info(info) => info.run(&progress::shown(config)),
             Command::Bench(bench) => bench.run(&config),
             Command::Devices(devices) => devices.run(&config),
             Command::Launch(launch) => launch.run(&progress::shown(config)),

@@ -31,21 +31,18 @@ impl Outcome {
         })
     }
 
-    /// The one array that this is.
-    pub fn single(&self) -> Result<Array, Failure> {
+    /// Each part of it as an array.
+    pub fn results(&self) -> Result<Vec<Array>, Failure> {
         match self {
-            Self::Array(array) => Ok(array.clone()),
+            Self::Array(array) => Ok(vec![array.clone()]),
             Self::Int(integer) => {
                 let array = Value::Number(Number::Int(integer.clone())).to();
-                array.map_err(|mistake| Failure(mistake.render("")))
+                Ok(vec![array.map_err(|mistake| Failure(mistake.render("")))?])
             }
             Self::DType(dtype) => Err(Failure::new(format!("the dtype {dtype} is not an array"))),
-            Self::Tuple(items) if items.len() == 1 => items[0].single(),
-            Self::Tuple(items) => Err(Failure::new(format!(
-                "there are {} results, and a .npy file holds one array\n\
-                 help: pick one, as in histogram(x)[0], or join them with stack",
-                items.len()
-            ))),
+            Self::Tuple(items) => {
+                Ok(items.iter().map(Self::results).collect::<Result<Vec<_>, _>>()?.concat())
+            }
         }
     }
 
@@ -82,7 +79,7 @@ impl Outcome {
 
     fn json(&self) -> Result<Json, Failure> {
         Ok(match self {
-            Self::Array(_) | Self::Int(_) => Json::array(&self.single()?)?,
+            Self::Array(_) | Self::Int(_) => Json::array(&self.results()?[0])?,
             Self::DType(dtype) => Json::DType(*dtype),
             Self::Tuple(items) => {
                 Json::List(items.iter().map(Self::json).collect::<Result<_, _>>()?)

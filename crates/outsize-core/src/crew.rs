@@ -5,6 +5,15 @@ use std::thread;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+/// How many threads may work at once: `RAYON_NUM_THREADS`, or else one for each core.
+pub fn thread_count() -> usize {
+    static COUNT: OnceLock<usize> = OnceLock::new();
+    *COUNT.get_or_init(|| {
+        let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
+        asked.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from)
+    })
+}
+
 /// A pool of helpers, started when first wanted.
 pub struct Crew {
     name: &'static str,

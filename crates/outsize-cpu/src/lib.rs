@@ -28,7 +28,7 @@ pub use crate::kernel::Loop;
 pub use crate::memory::{borrow, collect};
 pub use crate::platform::display_vendors;
 use crate::simd::Level;
-pub use crate::threads::available as threads;
+pub use outsize_core::thread_count as threads;
 
 /// The host's backend. It starts no threads until a job is big enough to want them.
 pub fn backend() -> &'static dyn Backend {
@@ -49,7 +49,7 @@ pub fn fill(bytes: &mut [u8], fill: Fill<'_>) -> Result<()> {
 pub fn describe() -> DeviceInfo {
     let mut info = DeviceInfo::new(Device::Cpu, platform::processor_name());
     info.memory = memory::capacity();
-    info.processors = threads::available();
+    info.processors = outsize_core::thread_count();
     match Level::chosen() {
         Ok(level) => info.driver = level.name().into(),
         Err(problem) => info.problem = Some(problem.to_string()),

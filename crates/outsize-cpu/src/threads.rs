@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use outsize_core::{Crew, Result};
+use outsize_core::{Crew, Result, thread_count};
 
-pub static CREW: Crew = Crew::new("outsize", available);
+pub static CREW: Crew = Crew::new("outsize", thread_count);
 
 /// The work, in additions, that repays waking one more thread.
 const WORK_PER_THREAD: usize = 1 << 19;
@@ -14,20 +14,11 @@ const WORK_PER_THREAD: usize = 1 << 19;
 /// How many threads to give work of so many additions. Results never depend on the answer.
 pub type Policy = fn(usize) -> usize;
 
-/// How many threads may work at once: `RAYON_NUM_THREADS`, or else one for each core.
-pub fn available() -> usize {
-    static COUNT: OnceLock<usize> = OnceLock::new();
-    *COUNT.get_or_init(|| {
-        let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
-        asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
-    })
-}
-
 /// The [`Policy`] outside tests.
 pub fn worth(work: usize) -> usize {
     match work / WORK_PER_THREAD {
         0 | 1 => 1,
-        wanted => wanted.min(available()),
+        wanted => wanted.min(thread_count()),
     }
 }
 

@@ -1,21 +1,48 @@
 //! Arrays in files. A format knows dtypes, shapes and bytes, and nothing of graphs or devices.
 //!
+//! Reading gives a [`Stored`], which becomes a [`Disk`]. Writing takes boxes from [`Values`].
+//!
 //! This crate is internal and may change in any release. Use the `outsize` crate.
 
+mod chunked;
+mod contents;
+mod fault;
 mod format;
+mod hdf5;
+mod inflate;
+mod input;
+mod mat;
+mod member;
 pub mod npy;
+mod npz;
+mod number;
+mod open;
+mod options;
 mod output;
+mod parallel;
 mod platform;
+mod raw;
+mod save;
 pub mod spill;
+mod stack;
+mod stored;
+mod text;
 mod unnamed;
+mod values;
+mod zarr;
 
-use std::fmt::Display;
-use std::path::Path;
+use outsize_core::Result;
 
-use outsize_core::{Error, Result, error};
-
-pub use format::{Format, check_destination};
+pub use chunked::{Chunked, Grid, Terms};
+pub use contents::{Contents, Entry, TextColumn, contents};
+pub use format::Format;
+pub use open::open;
+pub use options::{Column, Options, Reading};
 pub use output::discard_outputs;
+pub use save::{Style, Writing, check_destination, save};
+pub use stack::{files_named, in_natural_order, open_stack};
+pub use stored::Stored;
+pub use values::Values;
 
 /// The bytes of an array in a file, in the machine's byte order. Every access begins and ends
 /// between two elements, and many threads may make them at once.
@@ -34,18 +61,15 @@ pub trait Disk: Send + Sync {
     fn sink(&self) -> Option<&dyn Sink> {
         None
     }
+
+    /// The file as chunks, if reading any byte of one takes decoding all of it.
+    fn chunked(&self) -> Option<&Chunked> {
+        None
+    }
 }
 
 /// A [`Disk`] that is ours to write.
 pub trait Sink: Sync {
     /// Puts `from` at `at`.
     fn write(&self, at: usize, from: &[u8]) -> Result<()>;
-}
-
-fn read_error(path: &Path, cause: impl Display) -> Error {
-    error!(Io, "cannot read {}: {cause}", path.display())
-}
-
-fn write_error(path: &Path, cause: impl Display) -> Error {
-    error!(Io, "cannot write {}: {cause}", path.display())
 }

@@ -1,20 +1,29 @@
-//! Files that appear whole or not at all.
+//! Files and folders that appear whole or not at all.
 
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use parking_lot::{Mutex, MutexGuard};
-use tempfile::TempPath;
+use outsize_core::Result;
+use parking_lot::{Mutex, MutexGuard, RwLock};
+use tempfile::{TempDir, TempPath};
 
+use crate::fault::{carried, fail};
 use crate::platform;
 use crate::unnamed::{self, Handle};
+
+/// The most that is waited for without a chance to stop.
+const FLUSHED_AT_ONCE: usize = 16 << 20;
+const HIDDEN: [&str; 2] = [".outsize-", ".tmp"];
 
 /// Names for what the process already has open. A rename would take a file from whoever opened it.
 const OPEN_FILES: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
 
 /// The temporary files that have names. Each is deleted when it is dropped from the list.
 static UNFINISHED: Mutex<Vec<TempPath>> = Mutex::new(Vec::new());
+
+/// The same for folders. Files are added to one under the lock for reading.
+static UNFINISHED_FOLDERS: RwLock<Vec<TempDir>> = RwLock::new(Vec::new());
 
 fn unfinished() -> MutexGuard<'static, Vec<TempPath>> {
     UNFINISHED.lock()
@@ -27,13 +36,14 @@ fn claim(list: &mut Vec<TempPath>, path: &Path) -> Option<TempPath> {
 
 /// Deletes every half-written file, for a process that is about to end on Ctrl-C.
 pub fn discard_outputs() {
-    // The lock is held to the end, so that no other thread begins or publishes a file.
-    let mut list = unfinished();
+    // The locks are held to the end, so that no other thread begins or publishes a file.
+    let (mut list, mut folders) = (unfinished(), UNFINISHED_FOLDERS.write());
     list.clear();
+    folders.clear();
     if cfg!(unix) {
         unnamed::hand_over();
     }
-    std::mem::forget(list);
+    std::mem::forget((list, folders));
 }
 
 /// A file being written. Its target is untouched until [`publish`](Self::publish).
@@ -104,8 +114,28 @@ impl Output {
         self.pending.as_ref().map(|pending| folder_of(&pending.target))
     }
 
-    pub fn publish(&self) -> io::Result<()> {
+    /// Gives the unfinished file a hidden name, for a library that takes no open one.
+    pub fn temporary_path(&mut self) -> io::Result<&Path> {
+        let Pending { target, temporary } =
+            self.pending.as_mut().ok_or(io::ErrorKind::NotSeekable)?;
+        if let Some(path) = temporary {
+            return Ok(path);
+        }
+        let mut list = unfinished();
+        let ((), path) = make_beside(target, |path| platform::name(&self.file, path))?;
+        let named = temporary.insert(path.to_path_buf());
+        list.push(path);
+        Ok(named)
+    }
+
+    /// Waits for the disk, asking often whether to `go_on`, and gives the file its name.
+    pub fn publish(&self, go_on: &dyn Fn() -> Result<()>) -> io::Result<()> {
         let Some(Pending { target, temporary }) = &self.pending else { return Ok(()) };
+        let flush = |at, waits| platform::flush(&self.file, at..at + FLUSHED_AT_ONCE, waits);
+        for at in (0..self.file.metadata()?.len() as usize).step_by(FLUSHED_AT_ONCE) {
+            flush(at + FLUSHED_AT_ONCE, false).and_then(|()| flush(at, true))?;
+            go_on().map_err(carried)?;
+        }
         // A full network disk may say so only now, while the old file is still whole.
         self.file.sync_data()?;
         let mut list = unfinished();
@@ -119,6 +149,71 @@ impl Output {
     }
 }
 
+/// A folder being filled. Its target is untouched until [`publish`](Self::publish).
+pub(crate) struct OutputFolder {
+    target: PathBuf,
+    temporary: PathBuf,
+}
+
+impl OutputFolder {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let target =
+            path.canonicalize().or_else(|_| std::path::absolute(path.components().as_path()))?;
+        if !folder_of(&target).is_dir() {
+            fail!("there is no directory {}", folder_of(&target).display());
+        }
+        let mut list = UNFINISHED_FOLDERS.write();
+        let folder = tempfile::Builder::new()
+            .prefix(HIDDEN[0])
+            .suffix(HIDDEN[1])
+            .tempdir_in(folder_of(&target))?;
+        if let Ok(old) = target.metadata() {
+            if old.permissions().readonly() {
+                return Err(io::ErrorKind::PermissionDenied.into());
+            }
+            let _ = fs::set_permissions(&folder, old.permissions());
+        }
+        let temporary = folder.path().into();
+        list.push(folder);
+        Ok(Self { target, temporary })
+    }
+
+    /// Has `make` create a file of this name in it.
+    pub fn add(
+        &self,
+        name: &Path,
+        make: impl FnOnce(&Path) -> io::Result<File>,
+    ) -> io::Result<File> {
+        let _not_discarded = UNFINISHED_FOLDERS.read();
+        make(&self.temporary.join(name))
+    }
+
+    /// Whatever folder was at the target ends up under the temporary name, and is deleted.
+    pub fn publish(self) -> io::Result<()> {
+        let _not_discarded = UNFINISHED_FOLDERS.read();
+        let Self { target, temporary } = &self;
+        if !target.exists() {
+            return fs::rename(temporary, target);
+        }
+        platform::exchange(temporary, target).or_else(|_| {
+            let aside = temporary.with_extension("old");
+            fs::rename(target, &aside)?;
+            match fs::rename(temporary, target) {
+                Ok(()) => fs::rename(&aside, temporary),
+                Err(why) => fs::rename(&aside, target).and(Err(why)),
+            }
+        })
+    }
+}
+
+impl Drop for OutputFolder {
+    fn drop(&mut self) {
+        let is_own = |folder: &mut TempDir| folder.path() == self.temporary;
+        let own: Vec<_> = UNFINISHED_FOLDERS.write().extract_if(.., is_own).collect();
+        drop(own);
+    }
+}
+
 fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
@@ -129,8 +224,8 @@ fn make_beside<R>(
     make: impl FnMut(&Path) -> io::Result<R>,
 ) -> io::Result<(R, TempPath)> {
     let made = tempfile::Builder::new()
-        .prefix(".outsize-")
-        .suffix(".tmp")
+        .prefix(HIDDEN[0])
+        .suffix(HIDDEN[1])
         .make_in(folder_of(target), make);
     Ok(made?.into_parts())
 }

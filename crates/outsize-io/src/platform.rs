@@ -8,7 +8,7 @@ use std::path::Path;
 
 use outsize_core::counters::{BYTES_READ, BYTES_WRITTEN};
 
-pub use system::{create_unnamed, flush, is_in_memory, name, release};
+pub use system::{create_unnamed, exchange, flush, is_in_memory, name, release};
 
 /// Like `read_exact`, at a position, so that threads can share the file.
 pub fn read_at(file: &File, mut at: usize, mut into: &mut [u8]) -> io::Result<()> {
@@ -68,6 +68,20 @@ pub fn most_open_files() -> usize {
     usize::MAX
 }
 
+/// What tells a file from another that has taken its name, where the system says.
+pub fn identity(file: &Metadata) -> Option<(u64, u64)> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        Some((file.dev(), file.ino()))
+    }
+    #[cfg(not(unix))]
+    {
+        let _ = file;
+        None
+    }
+}
+
 /// Whether a file's time of modification may have been put back, as `cp -p` does: the system has
 /// noted a change that no new name, link, mode or owner explains.
 pub fn was_backdated(path: &Path, before: &Metadata, now: &Metadata) -> bool {
@@ -122,6 +136,11 @@ mod system {
         format!("/proc/self/fd/{}", file.as_raw_fd())
     }
 
+    /// Swaps two names in one step.
+    pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
+        Ok(fs::renameat_with(CWD, a, CWD, b, fs::RenameFlags::EXCHANGE)?)
+    }
+
     /// Whether a folder's files take RAM.
     pub fn is_in_memory(folder: &Path) -> bool {
         const TMPFS_AND_RAMFS: [u32; 2] = [0x0102_1994, 0x8584_58f6];
@@ -166,6 +185,10 @@ mod system {
     }
 
     pub fn name(_: &File, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn exchange(_: &Path, _: &Path) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
     }
 

@@ -10,6 +10,7 @@ mod dlpack;
 mod dtype;
 mod engine;
 mod exchange;
+mod files;
 mod indexing;
 mod kernel;
 mod out;
@@ -40,6 +41,8 @@ mod _native {
     #[pymodule_export]
     use super::exchange::{borrow, home, is_lendable_in_ram, lend, to_device};
     #[pymodule_export]
+    use super::files::{info, load, names_format, save};
+    #[pymodule_export]
     use super::indexing::add_at;
     #[pymodule_export]
     use super::kernel::Kernel;
@@ -50,7 +53,7 @@ mod _native {
     #[pymodule_export]
     use super::stream::Stream;
     #[pymodule_export]
-    use super::tools::{devices, evaluate, explain, load, save, stats, timeit};
+    use super::tools::{devices, evaluate, explain, stats, timeit};
     use super::*;
 
     #[pymodule_init]

@@ -1,8 +1,6 @@
-//! Computing on demand, files, counters, devices, explanations and timings. `_tools.py` makes records of the dicts.
+//! Computing on demand, counters, devices, explanations and timings. `_tools.py` makes records of the dicts.
 
-use std::path::PathBuf;
-
-use outsize::front::{self, Handle, Reading};
+use outsize::front::{self, Handle};
 use outsize::{Breakdown, Device, DeviceInfo, Error, ErrorKind, ExplainedStage};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -10,22 +8,6 @@ use pyo3::types::PyDict;
 use crate::array::Array;
 use crate::record::{Record, record, records};
 use crate::{engine, settings};
-
-#[pyfunction]
-pub fn load(py: Python<'_>, path: PathBuf) -> PyResult<Array> {
-    let device = settings::device_for(py, [])?;
-    let loaded = engine::run(py, device, || outsize::load(path))?;
-    Ok(Array::new(loaded.into(), device))
-}
-
-#[pyfunction]
-pub fn save(py: Python<'_>, path: PathBuf, x: &Array) -> PyResult<()> {
-    x.run(py, |handle| {
-        let mut reading = Reading::default();
-        outsize::save(path, &reading.read(handle)?)?;
-        reading.end(&[])
-    })
-}
 
 #[pyfunction]
 pub fn stats(py: Python<'_>) -> Record<'_> {

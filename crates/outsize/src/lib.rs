@@ -50,7 +50,7 @@ pub use array::{Array, eval};
 pub use config::{Config, ConfigGuard};
 pub use devices::devices;
 pub use explain::{Estimate, ExplainedStage, Explanation, explain, explain_running, explain_save};
-pub use file::{load, save};
+pub use file::{Column, Contents, Entry, Loading, Saving, TextColumn, info, load, save};
 pub use health::{HealthCheck, test_device};
 #[doc(no_inline)]
 pub use kernel::Kernel;

@@ -7,8 +7,10 @@ use std::path::Path;
 use clap_lex::OsStrExt;
 use outsize::kernel::Argument;
 use outsize::{Array, Complex, DType, Kind, Rng};
+use outsize_io::Format;
 
 use super::numbers;
+use crate::files::ReadFlags;
 use crate::process::Failure;
 
 const FORMS: &str = "write a buffer as in:f32[100]=rand, out:f32[100], inout:f32[100]=zeros or \
@@ -68,7 +70,9 @@ fn contents(role: &str, rest: &OsStr, seed: u64) -> Result<Array, Mistake> {
             "an {role} buffer needs a fill\nhelp: write {role}:{shown}=rand, or arange, zeros or ones"
         ))?,
         None if rest.is_empty() => Err(format!("nothing follows the colon\nhelp: {FORMS}"))?,
-        None => Ok(outsize::load(rest)?),
+        None => ReadFlags::default()
+            .load(rest)
+            .map_err(|Failure(why)| why.trim_start_matches("error: ").into()),
     }
 }
 
@@ -77,7 +81,8 @@ type Description<'a> = (DType, Vec<usize>, Option<&'a str>);
 
 /// Reads `f32[2,3]=rand`, unless the text is the name of a file.
 fn described(text: &OsStr) -> Result<Option<Description<'_>>, Mistake> {
-    let is_file = Path::new(text).is_file() || text.as_encoded_bytes().ends_with(b".npy");
+    let is_file =
+        Path::new(text).is_file() || text.contains(":") || Format::named(Path::new(text)).is_some();
     let Some(text) = text.to_str().filter(|_| !is_file) else { return Ok(None) };
     let (head, fill) = text.split_once('=').map_or((text, None), |(head, it)| (head, Some(it)));
     let Some((dtype, rest)) = head.split_once('[') else {
@@ -141,7 +146,7 @@ fn value(text: &str, depth: usize) -> Result<Argument, Mistake> {
     }
     match text.split_once('=') {
         _ if text == "null" => Ok(Argument::null()),
-        _ if text.contains('[') || text.ends_with(".npy") => Err(format!(
+        _ if text.contains('[') || Format::named(Path::new(text)).is_some() => Err(format!(
             "a buffer must begin with in:, out: or inout:\nhelp: write in:{text} for one that is read"
         ))?,
         Some((dtype, number)) => {

@@ -3,7 +3,7 @@
 mod argument;
 mod check;
 mod launch;
-mod numbers;
+pub mod numbers;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

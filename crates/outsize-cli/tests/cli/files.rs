@@ -41,12 +41,71 @@ fn bad_arguments_change_nothing() {
         (&["1, 2", "-o", "a.npy"], "2 results"),
         (&["ones(10**15)", "-o", "a.npy"], "1000000000000000"),
         // The destination is checked before the PROGRAM is run.
-        (&["unknown", "-o", "a.csv"], "not .csv"),
+        (&["unknown", "-o", "a.xlsx"], "no format has the extension .xlsx"),
+        (&["unknown", "-o", "a.mat:1x"], "no name in MATLAB"),
+        (&["1, 2", "-o", "a.npz:x"], "1 names, and the results number 2"),
+        (&["a", "a=b.mat:x"], "cannot read b.mat: "),
+        (&["a", "a=*.csv"], "no file matches"),
         (&["unknown", "-o", "absent/a.npy"], "no directory"),
     ] {
         refused(eval_in(&folder, arguments), cause);
     }
     assert_untouched(&folder);
+}
+
+#[test]
+fn several_results_are_saved_listed_and_picked_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    for file in ["r.npz", "r.mat", "r.h5", "r.zarr"] {
+        printed(eval_in(
+            &folder,
+            &["eye(2), ones((2, 3), dtype=int8)", "-o", &format!("{file}:e,o")],
+        ));
+        let [e, o] = ["e", "o"].map(|name| format!("{name}={file}:{name}"));
+        assert_eq!(printed(eval_in(&folder, &["sum(e @ o)", &e, &o])), "6.0");
+        refused(
+            eval_in(&folder, &["x", &format!("x={file}")]),
+            &format!("e, o\nhelp: write {file}:NAME"),
+        );
+
+        let info =
+            printed(outsize(&["info", file, "--json"]).current_dir(&folder).output().unwrap());
+        let second = &serde_json::from_str::<serde_json::Value>(&info).unwrap()["entries"][1];
+        assert_eq!(
+            ["name", "shape", "dtype"].map(|key| second[key].to_string()),
+            [r#""o""#, "[2,3]", r#""int8""#]
+        );
+    }
+    let info = printed(outsize(&["info", "r.mat"]).current_dir(&folder).output().unwrap());
+    assert_eq!(info, "MAT-file 7\n  e  (2, 2)  float64  32 B\n  o  (2, 3)  int8     6 B");
+}
+
+#[test]
+fn text_has_its_columns_after_a_colon_and_its_options_as_flags() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("run 2.csv"), "day;a;b\nMon;1,500;2\nTue;3,250;4\n").unwrap();
+    printed(eval_in(
+        &folder,
+        &["[[0, 5, 6], [1, 7, 8]]", "-o", "run 10.csv:day,a,b", "--delimiter", "tab"],
+    ));
+    assert_eq!(
+        fs::read(folder.path().join("run 10.csv")).unwrap(),
+        b"day\ta\tb\n0\t5\t6\n1\t7\t8\n"
+    );
+    for files in ["x=run *.csv:b", "x=run 10.csv,run 2.csv:-1", "x=.:2:"] {
+        assert_eq!(printed(eval_in(&folder, &["x", files])), "[[2 4]\n [6 8]]");
+    }
+    refused(eval_in(&folder, &["x", "x=run 2.csv:a"]), "--decimal");
+    assert_eq!(printed(eval_in(&folder, &["sum(x)", "x=run 2.csv:a", "--decimal", ","])), "4.75");
+}
+
+#[test]
+fn raw_numbers_have_their_dtype_and_shape_after_a_colon() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.dat"), [9, 0, 1, 0, 2, 0, 3, 0, 4]).unwrap();
+    let arguments = ["x", "x=a.dat:u16[2,-1]", "--offset=1", "--big-endian", "--column-major"];
+    assert_eq!(printed(eval_in(&folder, &arguments)), "[[1 3]\n [2 4]]");
+    refused(eval_in(&folder, &["x", "x=a.dat"]), "a.dat:f32[-1,3]");
 }
 
 #[cfg(unix)]
@@ -70,6 +129,7 @@ mod unix {
         let read = |bytes| feed(&mut outsize(&["eval", "a", "a=/dev/stdin"]), bytes);
         assert_eq!(printed(read(&bytes)), "[0 1 2]");
         refused(read(&bytes[..bytes.len() - 1]), "24 bytes of data, and it has 23");
+        assert_eq!(printed(read(b"4,5\n")), "[4 5]");
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use outsize_core::{DType, Element, Result, bail, cast};
 
 use crate::item::{Item, items, with_integer};
-use crate::{memory, threads};
+use crate::memory;
 
 /// The most counters that one thread keeps to itself.
 const MOST_PRIVATE: usize = 1 << 20;
@@ -35,7 +35,8 @@ impl<'a> Counts<'a> {
         let copies = match totals.len() {
             bins if bins > MOST_PRIVATE.min(elements) => 0,
             bins if bins > MOST_COPIED => usize::from(
-                size_of_val(totals) * threads::available() <= memory::workspace().max(LEAST_ROOM),
+                size_of_val(totals) * outsize_core::thread_count()
+                    <= memory::workspace().max(LEAST_ROOM),
             ),
             _ => COPIES,
         };

@@ -4,17 +4,13 @@ use outsize_core::DType;
 use outsize_core::shape::Tuple;
 
 use super::descr;
+use crate::number::Number;
 
-/// What a file holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Header {
-    /// The type of the elements.
-    pub dtype: DType,
-    /// The array's shape.
+pub(super) struct Header {
+    pub number: Number,
     pub shape: Vec<usize>,
     /// Whether the first axis varies fastest, and not the last.
     pub fortran_order: bool,
-    pub(super) swapped: bool,
 }
 
 pub(super) fn text(dtype: DType, shape: &[usize]) -> String {
@@ -42,12 +38,10 @@ pub(super) fn parse(text: &str) -> Result<Header, String> {
         return Err(cursor.expected("only padding after the dict"));
     }
     let missing = |key| format!("its header has no '{key}'");
-    let (dtype, swapped) = element.ok_or_else(|| missing("descr"))?;
     Ok(Header {
-        dtype,
+        number: element.ok_or_else(|| missing("descr"))?,
         shape: shape.ok_or_else(|| missing("shape"))?,
         fortran_order: fortran_order.ok_or_else(|| missing("fortran_order"))?,
-        swapped,
     })
 }
 
@@ -93,7 +87,7 @@ impl<'a> Cursor<'a> {
         Ok(string)
     }
 
-    fn descr(&mut self) -> Result<(DType, bool), String> {
+    fn descr(&mut self) -> Result<Number, String> {
         if self.eat("[") || self.eat("(") {
             return Err("its dtype is structured; save each field as an array of its own".into());
         }

@@ -2,9 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::format;
-
-const MAGIC: &[u8] = b"\x93NUMPY";
+pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// Far more than the header of any dtype that we read.
 const MAX_HEADER_BYTES: usize = 1 << 20;
@@ -27,7 +25,7 @@ pub(super) fn read(file: &mut impl Read) -> io::Result<(String, usize)> {
     let mut bytes = Vec::new();
     file.take(8).read_to_end(&mut bytes)?;
     if bytes.is_empty() || bytes.iter().zip(MAGIC).any(|(byte, magic)| byte != magic) {
-        return fail(format!("{}; this version reads only .npy files", format::describe(&bytes)));
+        return fail(format!("it begins \"{}\", and so is no .npy file", bytes.escape_ascii()));
     }
     extend(&mut bytes, 8, file)?;
     let start = match (bytes[6], bytes[7]) {

@@ -8,14 +8,12 @@ use outsize_core::shape::{self, Tuple};
 use outsize_core::{ByteSize, DType, Error, Result, bail};
 use parking_lot::Mutex;
 
-use super::{header, preamble};
+use crate::fault::write_error;
 use crate::output::Output;
-use crate::{Disk, Sink, platform, write_error};
+use crate::{Disk, Sink, platform};
 
 /// Writes this long go to the disk at once, beside the work that makes the next ones.
 const WRITTEN_BEHIND: usize = 1 << 20;
-/// The most that is waited for without a chance to stop.
-const FLUSHED_AT_ONCE: usize = 16 << 20;
 
 /// A file in C order. Until it is published, whatever was at its path is unchanged.
 pub struct Writer {
@@ -29,7 +27,7 @@ pub struct Writer {
 impl Writer {
     /// Reserves the space.
     pub fn create(path: &Path, dtype: DType, shape: &[usize]) -> Result<Self> {
-        let preamble = preamble::wrap(&header::text(dtype, shape));
+        let preamble = super::preamble(dtype, shape);
         let data = preamble.len()..preamble.len() + shape::byte_size(shape, dtype)?;
         let output = Output::create(path).map_err(|cause| write_error(path, cause))?;
         let writer = Self { path: path.into(), output, preamble: preamble.into(), data };
@@ -71,14 +69,7 @@ impl Writer {
             false => platform::write_at(&self.output.file, 0, &self.preamble.lock())
                 .map_err(|why| self.failure(why))?,
         }
-        let flush = |at, waits| platform::flush(&self.output.file, at..at + FLUSHED_AT_ONCE, waits);
-        let end = if self.is_stream() { 0 } else { self.data.end };
-        for at in (0..end).step_by(FLUSHED_AT_ONCE) {
-            let flushed = flush(at + FLUSHED_AT_ONCE, false).and_then(|()| flush(at, true));
-            flushed.map_err(|why| self.failure(why))?;
-            go_on()?;
-        }
-        self.output.publish().map_err(|why| self.failure(why))
+        self.output.publish(&go_on).map_err(|why| self.failure(why))
     }
 
     fn failure(&self, cause: io::Error) -> Error {

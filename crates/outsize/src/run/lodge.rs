@@ -3,7 +3,7 @@
 use outsize_core::Result;
 
 use crate::progress::{Rate, Request, WORK_PER_BYTE};
-use crate::store::{Budget, Claim, Operand, Piece, Pieces, Role, Tier, Turn};
+use crate::store::{Budget, Claim, DecodingRoom, Operand, Piece, Pieces, Role, Tier, Turn};
 use crate::tile::{Footprint, Limits, Nest, Residence, Tile, Tiling};
 
 /// An array this small is always worth keeping near.
@@ -53,10 +53,15 @@ impl Lodging {
         let guests = guests.collect::<Result<Vec<_>>>()?;
         let (whole, room) = choose(&guests, budget, nest);
         let residence = |(guest, &whole): (&Guest, &bool)| {
-            if whole { Residence::Whole } else { guest.residence }
+            if whole { Residence::Whole } else { guest.residence.clone() }
         };
         let residences: Vec<_> = guests.iter().zip(&whole).map(residence).collect();
-        let room = room.min(budget.largest_buffer);
+        let (mut room, mut workspace) = (room.min(budget.largest_buffer), nest.workspace);
+        if residences.iter().any(Residence::is_chunked) {
+            let decoding = DecodingRoom::now();
+            let spare = if tier.is_host() { decoding.spare.min(room / 4) } else { 0 };
+            (room, workspace) = ((room - spare).min(decoding.regions), workspace + spare);
+        }
         let limits = Limits { room, tile: request.settings.tile_limit, is_host: tier.is_host() };
         let tiling = Tiling::new(nest, &residences, &limits);
 
@@ -68,7 +73,7 @@ impl Lodging {
         for number in staying {
             pieces[number] = turn.pin(&operands[number].storage)?;
         }
-        let _scratch = turn.claim_for_tiles(tiling.scratch + nest.workspace)?;
+        let _scratch = turn.claim_for_tiles(tiling.scratch + workspace)?;
         let claims = coming.iter().map(|&number| turn.claim(guests[number].len));
         for (&number, claim) in coming.iter().zip(claims.collect::<Result<Vec<_>>>()?) {
             let piece = Piece::in_memory(0, claim.allocate()?);
@@ -83,8 +88,10 @@ impl Lodging {
         for &number in coming.iter().chain(&cut) {
             pieces[number] = operands[number].storage.pieces(tier)?;
         }
-        for &number in cut.iter().filter(|&&n| guests[n].role == Role::Read && guests[n].is_wanted)
-        {
+        let is_copied_in_part = |guest: &Guest| {
+            guest.role == Role::Read && guest.is_wanted && !guest.residence.is_chunked()
+        };
+        for &number in cut.iter().filter(|&&n| is_copied_in_part(&guests[n])) {
             for away in pieces[number].0.iter().filter(|piece| !piece.is_on(tier)) {
                 let copies = turn.in_spare_room(&mut away.bytes.clone(), tier)?;
                 fetches.extend(copies.into_iter().map(|copy| (number, copy)));
@@ -146,11 +153,22 @@ impl Guest {
         let is_resident_whole = pieces.whole_on(tier).is_some();
         let is_on_disk = pieces.has_disk() || (role == Role::Create && tier.is_host());
 
-        let residence = if is_on_disk { Residence::Disk } else { Residence::Memory };
+        let residence = match pieces.chunked() {
+            Some(chunked) => Residence::Chunks(chunked.grid().clone()),
+            None if is_on_disk => Residence::Disk,
+            None => Residence::Memory,
+        };
 
         let is_worth_keeping = || {
             let read = nest
                 .footprints(None, &Tile::first(&nest.extents), |access| access.operand == number);
+            if let Some(chunked) = pieces.chunked() {
+                // Decoding is dear, so a second pass keeps them. A GPU's copy is made in bands.
+                let (grid, decoded) = (chunked.grid(), storage.note_fetch(chunked.take_decoded()));
+                let coming: f64 = read.iter().map(|part| grid.cost(&part.region())).sum();
+                return decoded as f64 + coming.min(len as f64) >= 2.0 * len as f64
+                    && (tier.is_host() || grid.band() <= DecodingRoom::now().regions);
+            }
             let cost: f64 = read.iter().map(|part| part.cost(residence.dearest_break())).sum();
             let spent = storage.note_fetch(len.min(cost as usize));
             // A copy on a GPU costs no more than streaming. A file in RAM costs fresh pages, and

@@ -9,6 +9,7 @@ mod outlook;
 mod pipeline;
 mod rewrite;
 mod routine;
+mod seams;
 mod stage;
 
 use std::collections::{HashSet, VecDeque};
@@ -167,6 +168,10 @@ impl Evaluation<'_> {
         loop {
             let recipe = match node.state() {
                 _ if node.size() == 0 => return Ok(()),
+                // Only tiles follow the chunks of a file.
+                State::Stored(storage) if storage.is_chunked(Tier::host()) => {
+                    return self.write(node, target, &Layout::dense(&node.shape));
+                }
                 State::Stored(storage) => {
                     let host = Tier::host();
                     explain::begin_pass(slice::from_ref(node), []);

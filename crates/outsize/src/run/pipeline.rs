@@ -195,8 +195,14 @@ impl Pipeline<'_> {
         mover: Mover,
         windows: Vec<Window>,
     ) -> Result<()> {
-        let bytes = windows.iter().map(|window| window.region.len()).sum();
         let (pieces, stop) = (&self.lodging.pieces, &self.stop);
+        // A few bytes may take long to decode, and the job must hear meanwhile whether to stop.
+        let bytes = windows.iter().map(|Window { operand, region, .. }| {
+            pieces[*operand]
+                .chunked()
+                .map_or(region.len(), |file| file.grid().cost(region) as usize)
+        });
+        let bytes = bytes.fold(0, usize::saturating_add);
         courier.send(bytes, move || {
             let mut windows = windows.into_iter();
             windows.try_for_each(|window| {

@@ -10,6 +10,7 @@ use outsize_core::{Layout, Result, Stage};
 
 use super::pipeline::{self, Seat, Work};
 use super::rewrite::{Rewrite, State, needed};
+use super::seams;
 use crate::progress::{Rate, Request};
 use crate::store::{Block, Operand, Tier};
 use crate::tile::{Access, Nest, Phase, Step, Tile};
@@ -21,8 +22,10 @@ pub(super) fn run(
     tier: &'static Tier,
     request: &Request,
 ) -> Result<()> {
+    let (whole, stage) = (stage, &*seams::opened(stage, operands, tier));
     let (nest, loads) = nest(stage, operands, tier);
-    let mut work = Tiles { stage, nest: &nest, loads, operands, states: HashMap::new(), seen: 0 };
+    let mut work =
+        Tiles { whole, stage, nest: &nest, loads, operands, states: HashMap::new(), seen: 0 };
     pipeline::run(&mut work, &nest, operands, tier, request)
 }
 
@@ -107,6 +110,9 @@ fn folds(program: &Program, sweep: usize) -> impl Iterator<Item = (Value, Fold, 
 }
 
 struct Tiles<'a> {
+    /// As the fuser made it.
+    whole: &'a Stage,
+    /// With the axes of the nest.
     stage: &'a Stage,
     nest: &'a Nest,
     loads: HashMap<Value, usize>,
@@ -136,7 +142,7 @@ impl Work for Tiles<'_> {
             None => {
                 if let Some(blocks) = self.whole_blocks(step, seats) {
                     let (sources, targets) = blocks.split_at(blocks.len() - program.outputs.len());
-                    return tier.launch(self.stage, sources, targets);
+                    return tier.launch(self.whole, sources, targets);
                 }
                 let rewrite = Rewrite::new(self.stage, step.tile.clone(), seats, &self.loads, None);
                 (rewrite, (0..program.outputs.len()).collect())

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use outsize_core::{Buffer, Element, Result};
+use outsize_core::{Buffer, Element, Result, thread_count};
 use outsize_io::spill;
 
-use super::{Block, Piece, Pieces, Region, Stop, Storage, Tier, Turn, rehearsal};
+use super::{Block, DecodingRoom, Piece, Pieces, Region, Stop, Storage, Tier, Turn, rehearsal};
 use crate::explain;
 use crate::progress::Request;
 use crate::timing::meter;
@@ -30,7 +30,7 @@ impl Piece {
         let mut buffer = self.block_on(Tier::host()).map(|block| block.buffer.write());
         let (mut on_host, mut spare) =
             (buffer.as_mut().and_then(|buffer| buffer.host_mut()), Vec::new());
-        for part in steps(self.bytes.clone(), if on_host.is_some() { step } else { DISK_STEP }) {
+        for part in steps(self.bytes.clone(), step) {
             let at = part.start - self.origin;
             if let Some(bytes) = &mut on_host {
                 fill(part.start, &mut bytes[at..][..part.len()])?;
@@ -54,9 +54,14 @@ impl Piece {
     }
 
     fn copy_in_steps(&self, source: &Pieces, request: &Request) -> Result<()> {
-        let Some(block) = self.block().filter(|block| !block.tier().is_host()) else {
-            return self.fill(request, source.step(), &mut |at, bytes| source.read_into(at, bytes));
+        let Some(block) = self.block() else {
+            let step = source.staged_step();
+            return self.fill(request, step, &mut |at, bytes| source.read_into(at, bytes));
         };
+        if let Some(bytes) = block.buffer.write().host_mut() {
+            let own = &mut bytes[self.bytes.start - self.origin..][..self.bytes.len()];
+            return source.copy_into(self.bytes.start, own, request);
+        }
         steps(self.bytes.clone(), source.step()).try_for_each(|part| {
             let offset = part.start - self.origin;
             source.read(&Region::of(part.clone()), block, offset, &Stop::default())?;
@@ -67,7 +72,27 @@ impl Piece {
 
 impl Pieces {
     fn step(&self) -> usize {
-        if self.has_disk() { DISK_STEP } else { MEMORY_STEP }
+        if self.has_disk() { self.staged_step() } else { MEMORY_STEP }
+    }
+
+    /// For bytes that pass through a buffer of their own. It is whole chunks if there is room.
+    fn staged_step(&self) -> usize {
+        let Some(grid) = self.chunked().map(|chunked| chunked.grid()) else { return DISK_STEP };
+        let wanted =
+            DISK_STEP.max(grid.chunk_bytes() * thread_count()).next_multiple_of(grid.band());
+        wanted.min(DecodingRoom::now().regions.next_multiple_of(DISK_STEP))
+    }
+
+    /// Fills host bytes with those from `start` on, with many chances to stop.
+    fn copy_into(&self, start: usize, into: &mut [u8], request: &Request) -> Result<()> {
+        if let Some(chunked) = self.chunked() {
+            let region = Region::of(start..start + into.len());
+            return self.decode(chunked, &region, into, &|bytes| request.moved(bytes));
+        }
+        steps(0..into.len(), self.step()).try_for_each(|part| {
+            self.read_into(start + part.start, &mut into[part.clone()])?;
+            request.moved(part.len())
+        })
     }
 }
 
@@ -165,20 +190,15 @@ impl Storage {
         }
         let source = self.pieces(host)?;
         request.begin_copy(self.home().device(), self.len);
-        let read = |bytes: &mut [u8]| {
-            steps(0..self.len, source.step()).try_for_each(|part| {
-                source.read_into(part.start, &mut bytes[part.clone()])?;
-                request.moved(part.len())
-            })
-        };
-        meter::transfer(|| allocate(&read))
+        meter::transfer(|| allocate(&|bytes| source.copy_into(0, bytes, &request)))
     }
 
     /// Gives `take` each stretch of the bytes in order. Nothing is pinned while it waits.
     pub fn drain(&self, request: &Request, take: impl Fn(&[u8]) -> Result<()>) -> Result<()> {
         let mut bytes = Vec::new();
         request.begin_copy(self.home().device(), self.len);
-        steps(0..self.len, DISK_STEP).try_for_each(|part| {
+        let step = self.pieces(Tier::host())?.staged_step();
+        steps(0..self.len, step).try_for_each(|part| {
             bytes.resize(part.len(), 0);
             self.pieces(Tier::host())?.read_into(part.start, &mut bytes)?;
             take(&bytes)?;

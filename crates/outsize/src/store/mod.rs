@@ -2,12 +2,13 @@
 
 mod block;
 mod copy;
+mod decode;
 mod loss;
 mod operand;
 mod outside;
 mod pieces;
-mod region;
 pub(crate) mod rehearsal;
+mod strip;
 mod tier;
 mod transfer;
 mod turn;
@@ -15,15 +16,16 @@ mod turn;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
+pub(crate) use outsize_core::Region;
 use outsize_core::{Device, Error, Result};
 use outsize_io::Disk;
 use parking_lot::Mutex;
 
 pub(crate) use block::{Block, Tenure};
+pub(crate) use decode::DecodingRoom;
 pub(crate) use operand::{Operand, Role};
 use pieces::Place;
 pub(crate) use pieces::{Piece, Pieces};
-pub(crate) use region::Region;
 pub(crate) use tier::{Budget, Claim, Tier};
 pub(crate) use transfer::Stop;
 pub(crate) use turn::Turn;
@@ -121,6 +123,18 @@ impl Storage {
             nearer.for_each(|piece| pieces.overlay(piece.clone()));
         }
         Ok(pieces)
+    }
+
+    /// Whether work on `tier` would have to decode the chunks of a file.
+    pub fn is_chunked(&self, tier: &Tier) -> bool {
+        let is_at_home = self.table.lock().home.chunked().is_some();
+        is_at_home && self.pieces(tier).is_ok_and(|pieces| pieces.chunked().is_some())
+    }
+
+    /// If so, the bytes from one index of each of its axes to the next.
+    pub fn seams(&self, tier: &Tier) -> Vec<usize> {
+        let strides = || Some(self.table.lock().home.chunked()?.grid().strides());
+        self.is_chunked(tier).then(strides).flatten().unwrap_or_default()
     }
 
     /// The share of the bytes that would have to cross a GPU's link for work on `device`.

@@ -7,7 +7,7 @@ use outsize_core::stage::Builder;
 use outsize_core::{DType, Error, Layout, Result, bail, error};
 use parking_lot::Mutex;
 
-use super::region::Strip;
+use super::strip::Strip;
 use super::{Block, Piece, Pieces, Place, Region, Tier};
 
 /// Reading a gap this long costs less than another call to the system.
@@ -26,7 +26,7 @@ impl Stop {
         self.0.store(true, Relaxed);
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         if self.0.load(Relaxed) { Err(error!(Cancelled, "the job has ended")) } else { Ok(()) }
     }
 }
@@ -42,6 +42,9 @@ enum Route<'a> {
 impl Pieces {
     /// Packs a region into a block, from `offset` on. What lies outside the array is skipped.
     pub fn read(&self, region: &Region, into: &Block, offset: usize, stop: &Stop) -> Result<()> {
+        if let Some(chunked) = self.chunked() {
+            return self.decode_to(chunked, region, into, offset, stop);
+        }
         for route in self.routes(region, into.tier()) {
             match route {
                 Route::Within(strip, block, at) => copy_within(
@@ -65,6 +68,9 @@ impl Pieces {
     /// Fills host bytes with those from `start` on.
     pub fn read_into(&self, start: usize, into: &mut [u8]) -> Result<()> {
         let region = Region::of(start..start + into.len());
+        if let Some(chunked) = self.chunked() {
+            return self.decode(chunked, &region, into, &|_| Ok(()));
+        }
         outsize_cpu::fill(into, &|at, bytes| self.gather(&region, at, bytes, &Stop::default()))?;
         self.verify()
     }
@@ -94,15 +100,17 @@ impl Pieces {
         })
     }
 
+    pub(super) fn contains(&self, region: &Region) -> bool {
+        region.span().zip(self.0.last()).is_some_and(|(span, last)| span.end <= last.bytes.end)
+    }
+
     fn routes(&self, region: &Region, tier: &Tier) -> Vec<Route<'_>> {
         let is_within = |piece: &Piece| !tier.is_host() && piece.is_on(tier);
-        let is_inside =
-            |span: Range<usize>| self.0.last().is_some_and(|last| span.end <= last.bytes.end);
-        if region.span().is_some_and(is_inside) && !self.0.iter().any(is_within) {
+        if self.contains(region) && !self.0.iter().any(is_within) {
             return vec![Route::Host(0..region.len())];
         }
         let mut routes = Vec::new();
-        for (number, strip) in region.strips(0..region.len(), |at| self.locate(at)) {
+        for (number, strip) in Strip::covering(region, 0..region.len(), |at| self.locate(at)) {
             let Some(piece) = number.map(|number| &self.0[number]) else { continue };
             match (piece.block().filter(|_| is_within(piece)), routes.last_mut()) {
                 (Some(block), _) => {
@@ -119,7 +127,9 @@ impl Pieces {
 
     fn gather(&self, region: &Region, start: usize, packed: &mut [u8], stop: &Stop) -> Result<()> {
         let mut spread = Vec::new();
-        for (number, strip) in region.strips(start..start + packed.len(), |at| self.locate(at)) {
+        for (number, strip) in
+            Strip::covering(region, start..start + packed.len(), |at| self.locate(at))
+        {
             let piece = &self.0[number.ok_or_else(outside)?];
             let on_host = piece.block_on(Tier::host()).map(|block| block.buffer.read_recursive());
             for strip in
@@ -158,7 +168,7 @@ impl Pieces {
             elsewhere => elsewhere,
         };
         let mut spread = Vec::new();
-        for (number, strip) in region.strips(start..start + packed.len(), locate) {
+        for (number, strip) in Strip::covering(region, start..start + packed.len(), locate) {
             let number = number.ok_or_else(outside)?;
             let (piece, on_host) = (&self.0[number], &on_host[number]);
             for strip in
@@ -183,7 +193,7 @@ impl Pieces {
         Ok(())
     }
 
-    fn verify(&self) -> Result<()> {
+    pub(super) fn verify(&self) -> Result<()> {
         self.0.iter().filter_map(Piece::disk).try_for_each(|disk| disk.verify())
     }
 }

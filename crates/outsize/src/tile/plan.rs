@@ -7,6 +7,8 @@
 
 use std::ops::Range;
 
+use outsize_io::Grid;
+
 use super::{Nest, Step, Tile};
 
 /// What beginning the innermost loop costs, in bytes that are on the device.
@@ -15,24 +17,32 @@ const LINE: f64 = 16.0;
 const BULK: f64 = 0.02;
 /// How much dearer a transfer is when no arithmetic hides it.
 const EXPOSED: f64 = 8.0;
+/// What decoding a byte of a chunk costs.
+const DECODED: f64 = 4.0;
 
 /// The moves of the search.
 const SHORTER: f64 = 0.8;
 const LONGER: f64 = 2.0;
 
 /// Where an operand is, as the device sees it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Residence {
     /// In one of its own buffers, so that tiles need none.
     Whole,
     Memory,
     Disk,
+    /// In a file whose chunks are each decoded whole.
+    Chunks(Grid),
 }
 
 impl Residence {
     /// The most that a break between two runs costs, in bytes.
-    pub fn dearest_break(self) -> f64 {
-        if self == Self::Disk { 16384.0 } else { 256.0 }
+    pub fn dearest_break(&self) -> f64 {
+        if *self == Self::Disk { 16384.0 } else { 256.0 }
+    }
+
+    pub fn is_chunked(&self) -> bool {
+        matches!(self, Self::Chunks(_))
     }
 }
 
@@ -85,12 +95,14 @@ struct Planner<'a> {
     nest: &'a Nest,
     operands: &'a [Residence],
     limits: &'a Limits,
+    /// For each axis, how many steps pass through whole chunks of the files that it reads.
+    grains: Vec<usize>,
 }
 
 impl Tiling {
     pub fn new(nest: &Nest, operands: &[Residence], limits: &Limits) -> Self {
         let extents = nest.extents.clone();
-        let is_resident = operands.iter().all(|&operand| operand == Residence::Whole);
+        let is_resident = operands.iter().all(|operand| *operand == Residence::Whole);
         if is_resident
             && limits.tile.is_none()
             && nest.indices(&extents) <= nest.most_indices as f64
@@ -98,12 +110,15 @@ impl Tiling {
             return Self { extents, scratch: 0, traffic: Vec::new() };
         }
 
-        let planner = Planner { nest, operands, limits };
+        let planner = Planner { nest, operands, limits, grains: grains(nest, operands) };
         let bounds = Bounds::new(&planner);
         // The first cut of an axis can cost an operand its reuse, which a search that has not made
         // it would never get past.
-        let halved =
-            extents.iter().zip(&nest.least).map(|(extent, &least)| extent.div_ceil(2).max(least));
+        let halved = (extents.iter().zip(&nest.least).zip(&planner.grains)).map(
+            |((&whole, &least), &grain)| {
+                whole.div_ceil(2).next_multiple_of(grain).clamp(least, whole)
+            },
+        );
         let [a, b] = [halved.collect(), extents].map(|start| planner.search(start, bounds));
         let best = if a.cost < b.cost { a } else { b };
         Self { extents: best.extents, scratch: best.scratch as usize, traffic: best.traffic }
@@ -161,6 +176,18 @@ impl Tiling {
         }
         tile
     }
+}
+
+fn grains(nest: &Nest, operands: &[Residence]) -> Vec<usize> {
+    let along = |(axis, &extent): (usize, &usize)| {
+        let own = nest.accesses.iter().filter_map(|access| {
+            let Residence::Chunks(grid) = &operands[access.operand] else { return None };
+            let stride = access.layout.strides[axis].unsigned_abs().saturating_mul(access.itemsize);
+            Some(grid.grain(stride, extent).min(extent))
+        });
+        own.max().unwrap_or(1)
+    };
+    nest.extents.iter().enumerate().map(along).collect()
 }
 
 /// The most that a tile may have.
@@ -232,11 +259,16 @@ impl Planner<'_> {
         let Nest { extents, least, .. } = self.nest;
         (0..extents.len()).filter_map(move |axis| {
             let (whole, old) = (extents[axis], tile.extents[axis]);
-            let parts = whole.div_ceil(((old as f64 * factor) as usize).max(1));
-            let even = whole.div_ceil(parts);
-            let side = even
-                .next_multiple_of(1 << (even / 16).clamp(1, 256).ilog2())
-                .clamp(least[axis], whole);
+            let (wanted, grain) = (((old as f64 * factor) as usize).max(1), self.grains[axis]);
+            let side = if grain > 1 && old.max(wanted) > grain {
+                (wanted / grain).max(1) * grain
+            } else {
+                // Less than a chunk is an even part of one.
+                let all = if grain > 1 { grain } else { whole };
+                let even = all.div_ceil(all.div_ceil(wanted));
+                even.next_multiple_of(1 << (even / 16).clamp(1, 256).ilog2()).min(all)
+            };
+            let side = side.clamp(least[axis], whole);
             let mut extents = tile.extents.clone();
             extents[axis] = side;
             (side != old).then(|| self.estimate(extents))
@@ -267,13 +299,16 @@ impl Planner<'_> {
                 // It is moved again only when an axis that it follows, or one outside that, moves.
                 let last = (0..parts.len())
                     .rfind(|&axis| parts[axis] > 1.0 && access.layout.strides[axis] != 0);
-                let residence = self.operands[access.operand];
-                if residence == Residence::Whole && !(access.is_exact && last.is_some()) {
+                let residence = &self.operands[access.operand];
+                if *residence == Residence::Whole && !(access.is_exact && last.is_some()) {
                     continue;
                 }
                 let moves: f64 = last.map_or(1.0, |last| parts[..=last].iter().product());
                 total.traffic[access.operand] += moves * bytes;
                 total.cost += moves * footprint.cost(residence.dearest_break());
+                if let Residence::Chunks(grid) = residence {
+                    total.cost += moves * grid.cost(&footprint.region()) * DECODED;
+                }
                 exposed += bytes;
                 // One buffer is in use while the next is filled, or the last emptied.
                 let buffers = if last.is_some() || phases.len() > 1 { 2.0 } else { 1.0 };

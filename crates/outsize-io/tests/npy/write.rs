@@ -4,8 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use outsize_core::DType;
-use outsize_io::npy::{Reader, Writer};
-use outsize_io::{Disk, Sink, check_destination};
+use outsize_io::npy::Writer;
+use outsize_io::{Sink, Style, check_destination};
+
+use crate::read_whole;
 
 fn write(path: &Path, dtype: DType, shape: &[usize], data: &[u8]) {
     let writer = Writer::create(path, dtype, shape).unwrap();
@@ -28,12 +30,7 @@ fn every_dtype_and_shape_comes_back_from_an_aligned_file() {
             let data: Vec<_> = (0..size).map(|i| u8::from(i % 3 == 0)).collect();
             write(&path, dtype, shape, &data);
             assert_eq!((fs::read(&path).unwrap().len() - size) % 64, 0);
-
-            let reader = Reader::open(&path).unwrap();
-            assert_eq!((reader.header().dtype, &reader.header().shape[..]), (dtype, shape));
-            let mut back = vec![9; size];
-            reader.read(0, &mut back).unwrap();
-            assert_eq!(back, data);
+            assert_eq!(read_whole(&path).unwrap(), ((dtype, shape.to_vec()), data));
         }
     }
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
@@ -42,11 +39,13 @@ fn every_dtype_and_shape_comes_back_from_an_aligned_file() {
 #[test]
 fn a_destination_is_checked_without_a_trace() {
     let folder = tempfile::tempdir().unwrap();
-    let problem = |name| check_destination(&folder.path().join(name)).unwrap_err().to_string();
-    assert!(problem("a.npz").contains("only .npy files, not .npz"));
+    let check = |name| check_destination(&folder.path().join(name), &[None], &Style::default());
+    let problem = |name| check(name).unwrap_err().to_string();
+    assert!(problem("a.xlsx").contains("no format has the extension .xlsx"));
     assert!(problem("absent/a.npy").contains("there is no directory"));
     assert!(problem("absent/").contains("names a directory"));
-    check_destination(&folder.path().join("A.NPY")).unwrap();
+    assert!(problem("absent/a.zarr").contains("there is no directory"));
+    check("A.NPY").and(check("a.zarr/")).unwrap();
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
     fs::create_dir(folder.path().join("d.npy")).unwrap();
     assert!(problem("d.npy").contains("it is a directory"));

@@ -3,8 +3,8 @@
 use std::fs;
 
 use outsize_core::{DType, ErrorKind, Result};
-use outsize_io::Disk;
-use outsize_io::npy::{Header, Reader};
+
+use crate::read_whole;
 
 fn file(version: u8, header: &str, data: &[u8]) -> Vec<u8> {
     let length = &header.len().to_le_bytes()[..if version == 1 { 2 } else { 4 }];
@@ -15,17 +15,11 @@ fn plain(descr: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     file(1, &format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}}}\n"), data)
 }
 
-fn read(bytes: &[u8]) -> Result<(Header, Vec<u8>)> {
+fn read(bytes: &[u8]) -> Result<((DType, Vec<usize>), Vec<u8>)> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("sample.npy");
     fs::write(&path, bytes).unwrap();
-    let mut reader = Reader::open(&path)?;
-    let (header, mut data) = (reader.header().clone(), vec![0; reader.byte_size()]);
-    reader.next(0, &mut data)?;
-    let mut at_a_position = vec![0; data.len()];
-    reader.read(0, &mut at_a_position)?;
-    assert_eq!(at_a_position, data);
-    Ok((header, data))
+    read_whole(&path)
 }
 
 #[test]
@@ -40,8 +34,8 @@ fn headers_of_other_writers() {
     ] {
         for version in 1..=3 {
             let (found, data) = read(&file(version, header, b"abcdef")).expect(header);
-            assert_eq!((found.dtype, found.fortran_order), (DType::UInt8, true), "{header}");
-            assert_eq!((found.shape, data), (vec![2, 3], b"abcdef".to_vec()), "{header}");
+            // In Fortran's order, the shape in which it is row-major is the reverse.
+            assert_eq!((found, data), ((DType::UInt8, vec![3, 2]), b"abcdef".to_vec()), "{header}");
         }
     }
 }
@@ -95,8 +89,7 @@ fn errors_name_the_cause_and_the_values() {
         (file(1, "{} \r", b"\n"), "line ends were converted"),
         (file(4, "{}", &[]), "version is 4.0"),
         (b"\x93NUMPY\x02\x00\xff\xff\xff\xff".to_vec(), "claims 4294967295 bytes"),
-        (b"PK\x03\x04....".to_vec(), ".npz"),
-        (b"1,2\n3,4\n".to_vec(), "it is text"),
+        (b"\x07\x00\x01".to_vec(), "as no known format does"),
         (Vec::new(), "it is empty"),
     ] {
         let error = read(&bytes).expect_err(cause);
@@ -109,5 +102,5 @@ fn errors_name_the_cause_and_the_values() {
 #[test]
 fn a_directory_is_named_as_one() {
     let folder = tempfile::tempdir().unwrap();
-    assert!(Reader::open(folder.path()).unwrap_err().to_string().ends_with("it is a directory"));
+    assert!(read_whole(folder.path()).unwrap_err().to_string().ends_with("it is a directory"));
 }

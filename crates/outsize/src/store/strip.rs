@@ -1,17 +1,8 @@
-//! The bytes of an array that a tile touches, and their order when packed together.
+//! The parts of a region that lie in one place each.
 
 use std::ops::Range;
 
-/// Runs of bytes at regular steps. Those of a guarded load may lie outside the array, even so far
-/// that positions wrap.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Region {
-    pub start: isize,
-    /// The length of each run.
-    pub run: usize,
-    /// How many times all within repeats, and at what step; the innermost first.
-    pub repeats: Vec<(usize, usize)>,
-}
+use outsize_core::Region;
 
 /// `count` runs of `len` bytes, from `at` in the array and `step` apart. Packed, they are adjacent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,29 +14,11 @@ pub(super) struct Strip {
     pub packed: usize,
 }
 
-impl Region {
-    pub fn of(bytes: Range<usize>) -> Self {
-        Self { start: bytes.start as isize, run: bytes.len(), repeats: Vec::new() }
-    }
-
-    /// How many bytes it takes when packed.
-    pub fn len(&self) -> usize {
-        self.repeats.iter().fold(self.run, |len, (count, _)| len.saturating_mul(*count))
-    }
-
-    /// From its first byte to its last, unless that is before the array or wraps.
-    pub fn span(&self) -> Option<Range<usize>> {
-        let start = usize::try_from(self.start).ok()?;
-        let extend = |end: usize, &(count, step): &(usize, usize)| {
-            end.checked_add(step.checked_mul(count - 1)?)
-        };
-        Some(start..self.repeats.iter().try_fold(start.checked_add(self.run)?, extend)?)
-    }
-
-    /// Covers the `packed` bytes with strips. `locate` says what lies at a position and where that
+impl Strip {
+    /// Those that cover the `packed` bytes of a region. `locate` says what lies at a position and where that
     /// ends, and no strip passes such an end.
-    pub(super) fn strips<T>(
-        &self,
+    pub fn covering<T>(
+        region: &Region,
         mut packed: Range<usize>,
         locate: impl Fn(isize) -> (T, isize),
     ) -> impl Iterator<Item = (T, Strip)> {
@@ -53,31 +26,33 @@ impl Region {
             if packed.is_empty() {
                 return None;
             }
-            let (mut runs, within) = (packed.start / self.run, packed.start % self.run);
-            let (across, step) = self.repeats.first().copied().unwrap_or((1, self.run));
+            let (mut runs, within) = (packed.start / region.run, packed.start % region.run);
+            let (across, step) = region.repeats.first().copied().unwrap_or((1, region.run));
             let runs_left = across - runs % across;
-            let mut at = self.start.wrapping_add_unsigned(within);
-            for (count, step) in &self.repeats {
+            let mut at = region.start.wrapping_add_unsigned(within);
+            for (count, step) in &region.repeats {
                 at = at.wrapping_add_unsigned(step.wrapping_mul(runs % count));
                 runs /= count;
             }
 
             let (found, end) = locate(at);
             let room = end.abs_diff(at).max(1);
-            let len = (self.run - within).min(packed.len()).min(room);
+            let len = (region.run - within).min(packed.len()).min(room);
             let whole_runs = (packed.len() / len).min((room - len) / step.max(1) + 1);
-            let count = if len == self.run { runs_left.min(whole_runs) } else { 1 };
+            let count = if len == region.run { runs_left.min(whole_runs) } else { 1 };
             let step = if count == 1 { len } else { step };
             let strip = Strip { at, step, len, count, packed: packed.start };
             packed.start += len * count;
             Some((found, strip))
         })
     }
-}
 
-impl Strip {
     pub fn packed_bytes(&self) -> Range<usize> {
         self.packed..self.packed + self.len * self.count
+    }
+
+    pub fn region(&self) -> Region {
+        Region { start: self.at, run: self.len, repeats: vec![(self.count, self.step)] }
     }
 
     /// The bytes from its first to its last.
@@ -134,7 +109,9 @@ mod tests {
         for (piece, first) in (1..50).zip((0..36).cycle()) {
             let locate = |at: isize| (at.div_euclid(piece), (at.div_euclid(piece) + 1) * piece);
             let mut visited = Vec::new();
-            for (number, Strip { at, step, len, count, .. }) in region.strips(first..36, locate) {
+            for (number, Strip { at, step, len, count, .. }) in
+                Strip::covering(&region, first..36, locate)
+            {
                 let bytes = (0..count * len).map(|i| at + (i / len * step + i % len) as isize);
                 visited.extend(bytes.inspect(|byte| assert_eq!(byte.div_euclid(piece), number)));
             }

@@ -1,0 +1,75 @@
+//! What a user may say about a file, and what reading it may take.
+
+use std::path::Path;
+
+use outsize_core::{DType, Result};
+
+/// Each is documented on `outsize::Loading`. What is `None` is found from the file.
+#[derive(Clone, Debug, Default)]
+#[allow(missing_docs)]
+pub struct Options {
+    pub name: Option<String>,
+    pub dtype: Option<DType>,
+
+    pub shape: Option<Vec<isize>>,
+    pub offset: usize,
+    pub is_column_major: bool,
+    pub is_big_endian: bool,
+
+    pub columns: Option<Vec<Column>>,
+    pub delimiter: Option<char>,
+    pub decimal: Option<char>,
+    pub comments: Option<Vec<String>>,
+    pub header: Option<bool>,
+    pub skip_rows: usize,
+    pub max_rows: Option<usize>,
+}
+
+/// A column of a text file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Column {
+    /// The one that has this name in the header.
+    Name(String),
+    /// Counted from 0, or from the end if negative.
+    Position(isize),
+}
+
+impl From<&str> for Column {
+    fn from(name: &str) -> Self {
+        Self::Name(name.into())
+    }
+}
+
+impl From<String> for Column {
+    fn from(name: String) -> Self {
+        Self::Name(name)
+    }
+}
+
+impl From<isize> for Column {
+    fn from(position: isize) -> Self {
+        Self::Position(position)
+    }
+}
+
+/// One request to open files.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    /// What the user said.
+    pub options: &'a Options,
+    /// For a pipe's bytes, and for parsed text that outgrows its room.
+    pub spill_folder: &'a Path,
+    /// Bytes of RAM.
+    pub room: usize,
+    /// Told now and then how many bytes are read, and of how many. An error ends the reading.
+    pub go_on: &'a dyn Fn(usize, usize) -> Result<()>,
+}
+
+impl<'a> Reading<'a> {
+    /// Gives other threads the same request, but for the callback.
+    pub(crate) fn for_helpers(&self) -> impl Fn() -> Reading<'a> + Sync + use<'a> {
+        let Self { options, spill_folder, room, .. } = *self;
+        move || Reading { options, spill_folder, room, go_on: &|_, _| Ok(()) }
+    }
+}

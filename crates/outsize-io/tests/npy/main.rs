@@ -1,0 +1,18 @@
+//! The `.npy` format. The others are tested against their own libraries, in `tests/python`.
+
+mod read;
+mod write;
+
+use std::path::Path;
+
+use outsize_core::{DType, Result};
+use outsize_io::{Options, Reading, open};
+
+/// The dtype, the row-major shape, and the bytes.
+fn read_whole(path: &Path) -> Result<((DType, Vec<usize>), Vec<u8>)> {
+    let (options, spill_folder) = (&Options::default(), &std::env::temp_dir());
+    let array = open(path, Reading { options, spill_folder, room: 0, go_on: &|_, _| Ok(()) })?;
+    let mut bytes = vec![9; array.byte_size()];
+    array.disk().read(0, &mut bytes)?;
+    Ok(((array.dtype, array.shape), bytes))
+}
