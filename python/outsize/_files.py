@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Literal, TypeAlias, TypedDict, Unpack
+from typing import IO, Any, Literal, TypeAlias, TypedDict, Unpack, cast
 
 import numpy as np
 
@@ -79,7 +79,7 @@ def load(
         return _native.load([os.fsdecode(one) for one in path], settings)
     if settings:
         raise ValueError("an open file is read as .npy, which takes no name or option; give a path")
-    return asarray(np.lib.format.read_array(path))
+    return asarray(np.lib.format.read_array(cast("IO[bytes]", path)))
 
 
 def _settings(options: Mapping[str, Any]) -> dict[str, Any]:

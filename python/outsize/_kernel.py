@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, SupportsIndex
 
 from . import _native
-from ._os_errors import diagnosing
 from ._kernel_arguments import Arguments, Output
+from ._os_errors import diagnosing
 from ._tools import Report
 from ._types import Shape
 

@@ -21,7 +21,7 @@ from backends import assert_same
 from own_process import run_alone
 from peer_files import WRITERS, mat_compressed, mat_file, mat_matrix, sample, write_zarr
 
-ROUNDS = int(os.environ.get("OUTSIZE_FUZZ_ROUNDS", "300"))
+ROUNDS = int(os.environ.get("OUTSIZE_TEST_MUTANTS", "300"))
 SMALL = sample((6, 5), "u1").astype("i4")
 MIXED = {"z": SMALL * 1j, "word": "hi", "s": {"a": SMALL > 9, "t": {"b": SMALL}}}
 SEEDS = WRITERS | {
