@@ -57,7 +57,7 @@ def load_each(paths: list[Path], delimiter: str | None) -> Any:
 
 
 def loaded(path: Path) -> Any:
-    return oz.load(path).to_device("cpu")
+    return np.asarray(oz.load(path))
 
 
 def text(folder: Path) -> bool:

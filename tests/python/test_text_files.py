@@ -131,7 +131,7 @@ def test_columns_are_picked_by_name_or_position(load, tmp_path):
     with pytest.raises(ValueError, match=r"line 2, column 1 \(day\).*numbers \(rain, wind\)"):
         load(LOG)
     assert_same(load(LOG, columns=["wind", -2]), both[:, ::-1])
-    assert_same(load(LOG, "wind"), np.array([12, 9]))
+    assert_same(load(LOG, "Wind"), np.array([12, 9]))
     assert_same(load(LOG, "rain,3"), both)
     assert_same(load(LOG, "2:"), both)
     info = oz.info(tmp_path / "t.csv")

@@ -1,6 +1,6 @@
 //! What a user may say about a file, and what reading it may take.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use outsize_core::{DType, Result};
 
@@ -66,10 +66,26 @@ pub struct Reading<'a> {
     pub go_on: &'a dyn Fn(usize, usize) -> Result<()>,
 }
 
-impl<'a> Reading<'a> {
-    /// Gives other threads the same request, but for the callback.
-    pub(crate) fn for_helpers(&self) -> impl Fn() -> Reading<'a> + Sync + use<'a> {
-        let Self { options, spill_folder, room, .. } = *self;
-        move || Reading { options, spill_folder, room, go_on: &|_, _| Ok(()) }
+/// The same but for the callback, for other threads and for later.
+pub(crate) struct Kept {
+    options: Options,
+    spill_folder: PathBuf,
+    room: usize,
+}
+
+impl Reading<'_> {
+    pub(crate) fn kept(&self) -> Kept {
+        Kept {
+            options: self.options.clone(),
+            spill_folder: self.spill_folder.into(),
+            room: self.room,
+        }
+    }
+}
+
+impl Kept {
+    pub fn reading(&self) -> Reading<'_> {
+        let Self { options, spill_folder, room } = self;
+        Reading { options, spill_folder, room: *room, go_on: &|_, _| Ok(()) }
     }
 }

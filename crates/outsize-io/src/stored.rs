@@ -34,8 +34,8 @@ pub struct Stored {
     pub shape: Vec<usize>,
     /// The axes from this one on are the array's in reverse, as column-major order has them.
     pub reversed_from: usize,
-    /// Whether it holds memory that is in no budget, and so should be copied and dropped.
-    pub is_in_memory: bool,
+    /// Whether it is text, parsed or still to be, which should be copied and then dropped.
+    pub must_be_read_now: bool,
     pub(crate) holds_file: bool,
     pub(crate) content: Content,
     pub(crate) origin: Origin,
@@ -70,7 +70,7 @@ impl Stored {
             dtype,
             shape,
             reversed_from,
-            is_in_memory: false,
+            must_be_read_now: false,
             holds_file: false,
             content,
             origin,

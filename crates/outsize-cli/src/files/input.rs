@@ -69,13 +69,13 @@ impl ReadFlags {
             [only] => loading.load(only),
             several => loading.load_all(several),
         }
-        .map_err(|why| advised(why, text))
+        .map_err(|why| advised(why, &files[0]))
     }
 
     pub fn info(&self, text: &OsStr) -> Result<Contents, Failure> {
         match self.parse(text)? {
             (files, loading) if files.len() == 1 => {
-                loading.info(&files[0]).map_err(|why| advised(why, text))
+                loading.info(&files[0]).map_err(|why| advised(why, &files[0]))
             }
             _ => Err(Failure::new("info takes one file, or a pattern")),
         }
@@ -158,8 +158,8 @@ fn raw_form(text: &str) -> Option<Result<(DType, Vec<isize>), String>> {
 }
 
 /// Says how to do here what the library's message asks for.
-fn advised(why: outsize::Error, text: &OsStr) -> Failure {
-    let (why, file) = (why.to_string(), text.display());
+fn advised(why: outsize::Error, file: &Path) -> Failure {
+    let (why, file) = (why.to_string(), file.display());
     let advice = [
         ("name one of them", format!("write {file}:NAME")),
         (

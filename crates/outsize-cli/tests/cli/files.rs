@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use crate::{eval_in, printed, refused};
+use crate::{eval_in, outsize, printed, refused};
 
 /// A folder with `a.npy`, which holds 0, 1, 2.
 fn folder() -> TempDir {
@@ -114,7 +114,7 @@ mod unix {
     use std::process::Command;
 
     use super::*;
-    use crate::{feed, outsize};
+    use crate::feed;
 
     #[test]
     fn a_path_may_hold_colons_and_equals_signs() {

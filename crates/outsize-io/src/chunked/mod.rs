@@ -9,15 +9,12 @@ mod strided;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
 use std::io;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
 
 use outsize_core::{ByteSize, Region, Result};
-use parking_lot::Mutex;
 
 use crate::fault::carried;
 use crate::stored::Origin;
@@ -28,8 +25,6 @@ pub(crate) use grid::dense_strides;
 use slab::Slab;
 use strided::{Axis, Target};
 
-/// How long threads decode before the caller may stop them.
-const ROUND: Duration = Duration::from_millis(200);
 /// Bounds the memory that a very ragged region takes to describe.
 const SLABS_AT_ONCE: usize = 1 << 14;
 /// A chunk of this size is decoded whatever the budget.
@@ -143,38 +138,17 @@ impl Chunked {
         let mut uses: Vec<Use> = slabs.iter().enumerate().flat_map(uses_of).collect();
         uses.sort_unstable();
 
-        let runs: VecDeque<_> =
-            uses.chunk_by(|a, b| a.0 / self.grid.run == b.0 / self.grid.run).collect();
-        let (runs, placed, failure) = (Mutex::new(runs), AtomicUsize::new(0), OnceLock::new());
-        let next_run = || runs.lock().pop_front();
-        while let left @ 1.. = { runs.lock().len() } {
-            let deadline = Instant::now() + ROUND;
-            parallel::run(left.min(spare / 2 / chunk_bytes), &|| {
-                while let Some(mut run) = next_run() {
-                    while let Some(&(number, _)) = run.first() {
-                        if Instant::now() > deadline || failure.get().is_some() {
-                            return runs.lock().push_front(run);
-                        }
-                        let own;
-                        (own, run) = run.split_at(run.partition_point(|other| other.0 == number));
-                        match self.deliver(
-                            number,
-                            own.iter().map(|own| &slabs[own.1]),
-                            target,
-                            spare / 2,
-                        ) {
-                            Ok(bytes) => drop(placed.fetch_add(bytes, Relaxed)),
-                            Err(cause) => drop(failure.set(cause)),
-                        }
-                    }
-                }
-            });
-            if failure.get().is_some() {
-                break;
-            }
-            go_on(placed.swap(0, Relaxed)).map_err(carried)?;
-        }
-        failure.into_inner().map_or(Ok(()), Err)
+        let chunks: Vec<_> = uses.chunk_by(|a, b| a.0 == b.0).collect();
+        let runs = chunks.chunk_by(|a, b| a[0].0 / self.grid.run == b[0].0 / self.grid.run);
+        let placed = AtomicUsize::new(0);
+        let deliver = |own: &&[Use]| {
+            let slabs = own.iter().map(|&(_, slab)| &slabs[slab]);
+            let bytes = self.deliver(own[0].0, slabs, target, spare / 2)?;
+            placed.fetch_add(bytes, Relaxed);
+            Ok(())
+        };
+        let between = || go_on(placed.swap(0, Relaxed)).map_err(carried);
+        parallel::in_rounds(spare / 2 / chunk_bytes, runs, deliver, between)
     }
 
     /// Copies one chunk's part of some slabs, and returns how many bytes that was.

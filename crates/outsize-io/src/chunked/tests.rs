@@ -1,5 +1,7 @@
 use std::path::Path;
 
+use parking_lot::Mutex;
+
 use super::*;
 
 /// An array of `u32` whose elements are their own positions, and the chunks that it has decoded.

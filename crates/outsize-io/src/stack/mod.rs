@@ -16,28 +16,33 @@ use crate::chunked::{Chunk, Decode, Grid};
 use crate::fault::{byte_size, carried, read_error};
 use crate::input::Stamp;
 use crate::open::Source;
+use crate::options::Kept;
 use crate::stored::{Content, Origin};
-use crate::{Format, Options, Reading, Stored, open, parallel, text, zarr};
+use crate::{Format, Reading, Stored, open, parallel, text, zarr};
 pub use names::{files_named, in_natural_order};
 
 /// Files that are looked at between two chances to stop.
 const OPENED_AT_ONCE: usize = 256;
 
-/// The stack of one or more files, which all have one shape.
+/// What `take` makes of the stack of one or more files, which all have one shape.
 ///
 /// It is `None` if they differ in dtype or in layout, and so must each be an array of its own.
-pub fn open_stack(paths: &[PathBuf], reading: Reading<'_>) -> Result<Option<Stored>> {
+pub fn open_stack<T>(
+    paths: &[PathBuf],
+    reading: Reading<'_>,
+    take: impl Fn(Stored) -> Result<T>,
+) -> Result<Option<T>> {
     let in_first = |cause| read_error(&paths[0], cause);
     if let Source::File(.., Format::Text) = Source::open(&paths[0], reading).map_err(in_first)? {
-        return text::read_stack(paths, reading).map(Some).map_err(in_first);
+        return text::read_stack(paths, reading, take).map(Some).map_err(in_first);
     }
-    let (for_helper, mut stamps) = (reading.for_helpers(), Vec::new());
+    let (kept, mut stamps) = (reading.kept(), Vec::new());
     let (_, first) = Form::of(&paths[0], reading)?;
     let mut are_alike = first.is_lazy;
     for batch in paths.chunks(OPENED_AT_ONCE) {
         (reading.go_on)(stamps.len(), paths.len())?;
         for (path, found) in
-            batch.iter().zip(parallel::map(batch, |path| Form::of(path, for_helper())))
+            batch.iter().zip(parallel::map(batch, |path| Form::of(path, kept.reading())))
         {
             let (stamp, form) = found?;
             if form.shape != first.shape {
@@ -55,22 +60,14 @@ pub fn open_stack(paths: &[PathBuf], reading: Reading<'_>) -> Result<Option<Stor
     }
     let shape = [&[paths.len()], &first.stored_shape[..]].concat();
     byte_size(&shape, first.dtype).map_err(in_first)?;
-    let kept = NonZero::new(2 * thread_count()).unwrap_or(NonZero::<usize>::MIN);
-    let layers = Layers {
-        stamps,
-        options: reading.options.clone(),
-        spill_folder: reading.spill_folder.into(),
-        open: Mutex::new(LruCache::new(kept)),
-    };
+    let most_open = NonZero::new(2 * thread_count()).unwrap_or(NonZero::<usize>::MIN);
+    let layers = Layers { stamps, kept, open: Mutex::new(LruCache::new(most_open)) };
     let content = Content::Chunks(
         first.grid.stacked(paths.len()),
         Arc::new(move |place| layers.decode(place)),
     );
-    Ok(Some(Stored {
-        reversed_from: 1 + first.reversed_from,
-        origin: Origin::new(&paths[0], || Ok(())),
-        ..Stored::new(first.dtype, shape, content)
-    }))
+    let (reversed_from, origin) = (1 + first.reversed_from, Origin::new(&paths[0], || Ok(())));
+    take(Stored { reversed_from, origin, ..Stored::new(first.dtype, shape, content) }).map(Some)
 }
 
 /// All that decides where a file's elements are.
@@ -94,7 +91,7 @@ impl Form {
             dtype: array.dtype,
             reversed_from: array.reversed_from,
             grid: array.chunks().0,
-            is_lazy: !array.is_in_memory && (path.is_file() || zarr::store_at(path).is_some()),
+            is_lazy: !array.must_be_read_now && (path.is_file() || zarr::store_at(path).is_some()),
             stored_shape: array.shape,
         };
         Ok((stamp, form))
@@ -104,8 +101,7 @@ impl Form {
 /// There may be more files than a process can have open, so each is opened again when it is read.
 struct Layers {
     stamps: Vec<Stamp>,
-    options: Options,
-    spill_folder: PathBuf,
+    kept: Kept,
     open: Mutex<LruCache<usize, (Decode, Origin)>>,
 }
 
@@ -122,13 +118,7 @@ impl Layers {
             return Ok(known.clone());
         }
         let stamp = &self.stamps[number];
-        let reading = Reading {
-            options: &self.options,
-            spill_folder: &self.spill_folder,
-            room: 0,
-            go_on: &|_, _| Ok(()),
-        };
-        let array = open(stamp.path(), reading);
+        let array = open(stamp.path(), self.kept.reading());
         stamp.verify().map_err(|cause| read_error(stamp.path(), cause))?;
         let layer = array.map(|array| (array.chunks().1, array.origin))?;
         self.open.lock().put(number, layer.clone());

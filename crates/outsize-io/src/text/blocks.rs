@@ -1,10 +1,9 @@
 //! A text file as blocks of whole rows, in UTF-8 or whatever single bytes it has.
 
 use std::io::{self, Read};
-use std::ops::Range;
 use std::sync::Arc;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use memchr::{memchr, memchr2, memchr3, memrchr2};
@@ -25,7 +24,10 @@ pub(crate) fn is_start(start: &[u8]) -> bool {
 
 fn is_text(start: &[u8]) -> bool {
     let is_control = |byte: &u8| *byte < b' ' && !b"\t\n\x0b\x0c\r\x1a\x1b".contains(byte);
-    encoding(start).is_some() || !start.iter().take(512).any(is_control)
+    // A logger may leave a stray one, but in random bytes they are one in ten.
+    let seen = &start[..start.len().min(512)];
+    encoding(start).is_some()
+        || seen.iter().filter(|byte| is_control(byte)).count() <= seen.len() / 64
 }
 
 /// By its byte-order mark, or by the zeros between the first letters of UTF-16.
@@ -39,6 +41,11 @@ fn encoding(start: &[u8]) -> Option<&'static Encoding> {
         None if pairs().all(is_ascii) => Some(UTF_16LE),
         None => pairs().all(|[high, low]| is_ascii([low, high])).then_some(UTF_16BE),
     }
+}
+
+/// Text that is not UTF-8 most likely comes from Windows.
+pub(super) fn decoded(text: &[u8]) -> String {
+    std::str::from_utf8(text).map_or_else(|_| WINDOWS_1252.decode(text).0.into(), String::from)
 }
 
 pub(super) struct Block {
@@ -201,15 +208,12 @@ pub(super) fn closing_quote(inside: &[u8]) -> Option<usize> {
 }
 
 /// Each row of a block, without its line's end.
-pub(super) fn rows<'a>(
-    bytes: &'a [u8],
-    comments: &'a [String],
-) -> impl Iterator<Item = Range<usize>> + 'a {
+pub(super) fn rows<'a>(bytes: &'a [u8], comments: &[String]) -> impl Iterator<Item = &'a [u8]> {
     let mut at = 0;
     std::iter::from_fn(move || {
         at += bytes[at..].iter().position(|byte| !b"\n\r".contains(byte))?;
         let start = at;
         at = row_end(bytes, start, comments, true)?;
-        Some(start..at)
+        Some(&bytes[start..at])
     })
 }

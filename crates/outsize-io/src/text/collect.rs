@@ -65,7 +65,7 @@ impl<'a> Collection<'a> {
             Ok(())
         };
         Stored {
-            is_in_memory,
+            must_be_read_now: is_in_memory,
             holds_file: !is_in_memory,
             ..Stored::new(dtype, shape, Content::Plain(Arc::new(fetch)))
         }

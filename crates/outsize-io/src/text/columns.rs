@@ -1,12 +1,14 @@
-//! Picking columns by name or position.
+//! The names of the columns, and picking by name or position.
 
 use std::io;
 
+use super::blocks::{decoded, rows};
+use super::dialect::Dialect;
+use super::preamble::has_width;
 use crate::fault::{listed, refuse};
 use crate::{Column, Options};
 
 /// What the header says of the columns.
-#[derive(Clone)]
 pub(super) struct Names {
     pub width: usize,
     /// Each row that might name them, the likeliest first. Another may give their units.
@@ -14,6 +16,31 @@ pub(super) struct Names {
 }
 
 impl Names {
+    /// The rows before the data that have a cell for each column. `np.savetxt` makes that a comment.
+    pub fn find(preamble: &[u8], dialect: Dialect<'_>, width: usize) -> Self {
+        let (mut found, mut cells, mut distance) = (Vec::new(), Vec::new(), 0_isize);
+        for row in rows(preamble, dialect.comments) {
+            let comment = dialect.comment(row);
+            Dialect { comments: &[], ..dialect }.split(comment.unwrap_or(row), &mut cells);
+            // R gives no name to its column of labels.
+            if cells.len() + 1 == width && row.starts_with(b"\"") && dialect.delimiter.is_none() {
+                cells.insert(0, b"");
+            }
+            if !has_width(&cells, width) || cells.is_empty() {
+                distance -= 1;
+                continue;
+            }
+            let names: Vec<_> =
+                cells[..width].iter().map(|cell| decoded(cell).replace("\"\"", "\"")).collect();
+            let unnamed = names.iter().filter(|name| name.is_empty()).count();
+            distance -= isize::from(comment.is_some() || width == 1);
+            found.push(((comment.is_some(), unnamed, distance), names));
+        }
+        // Of rows that follow each other, the first has the names and the next their units.
+        found.sort_by_key(|(rank, _)| *rank);
+        Self { width, rows: found.into_iter().map(|(_, names)| names).collect() }
+    }
+
     pub fn of(&self, column: usize) -> Option<&str> {
         self.rows.first().map(|names| names[column].as_str()).filter(|name| !name.is_empty())
     }
@@ -26,9 +53,9 @@ impl Names {
                 "the name of a text file's array picks columns, so give only one of the two"
             ),
             (Some(columns), None) => {
-                columns.iter().map(|column| self.find(column)).collect::<io::Result<_>>()?
+                columns.iter().map(|column| self.locate(column)).collect::<io::Result<_>>()?
             }
-            (None, Some(name)) if self.is_known(name) => vec![self.find(&name.as_str().into())?],
+            (None, Some(name)) if self.is_known(name) => vec![self.locate(&name.as_str().into())?],
             (None, Some(list)) => list
                 .split(',')
                 .map(|item| self.item(item.trim()))
@@ -58,13 +85,13 @@ impl Names {
             .split_once(':')
             .and_then(|(start, end)| Some(bound(start, 0)?..bound(end, self.width)?));
         match (text.parse::<isize>(), range) {
-            (Ok(position), _) if !self.is_known(text) => Ok(vec![self.find(&position.into())?]),
+            (Ok(position), _) if !self.is_known(text) => Ok(vec![self.locate(&position.into())?]),
             (_, Some(range)) if !self.is_known(text) => Ok(range.collect()),
-            _ => Ok(vec![self.find(&text.into())?]),
+            _ => Ok(vec![self.locate(&text.into())?]),
         }
     }
 
-    fn find(&self, column: &Column) -> io::Result<usize> {
+    fn locate(&self, column: &Column) -> io::Result<usize> {
         let name = match column {
             Column::Name(name) => name,
             &Column::Position(at) => match outsize_core::shape::position(at, self.width) {
@@ -72,13 +99,14 @@ impl Names {
                 None => refuse!("it has no column {at}: there are {}, counted from 0", self.width),
             },
         };
-        let matching = |names: &Vec<String>| {
-            (0..self.width).filter(|&at| names[at] == *name).collect::<Vec<_>>()
+        let matching = |is_same: fn(&str, &str) -> bool| {
+            let in_row = |names: &Vec<String>| {
+                (0..self.width).filter(|&at| is_same(&names[at], name)).collect::<Vec<_>>()
+            };
+            self.rows.iter().map(in_row).find(|found| !found.is_empty())
         };
-        match (
-            self.rows.iter().map(matching).find(|found| !found.is_empty()).as_deref(),
-            self.rows.first(),
-        ) {
+        let found = matching(str::eq).or_else(|| matching(str::eq_ignore_ascii_case));
+        match (found.as_deref(), self.rows.first()) {
             (Some(&[only]), _) => Ok(only),
             (Some(several), _) => {
                 refuse!("columns {} are all named '{name}'; pick by position", listed(several))

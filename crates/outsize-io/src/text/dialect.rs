@@ -30,6 +30,12 @@ impl Dialect<'_> {
         rest.filter(|_| !is_error_code(text))
     }
 
+    pub fn cells<'a>(&self, row: &'a [u8]) -> Vec<&'a [u8]> {
+        let mut cells = Vec::new();
+        self.split(row, &mut cells);
+        cells
+    }
+
     /// Leaves no cells for a comment, or for a row with nothing in it.
     pub fn split<'a>(&self, row: &'a [u8], cells: &mut Vec<&'a [u8]>) {
         cells.clear();

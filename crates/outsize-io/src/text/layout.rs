@@ -1,9 +1,6 @@
 //! All that must be known of a file to read its rows, found from its first block.
 
 use std::io;
-use std::ops::Range;
-
-use encoding_rs::WINDOWS_1252;
 
 use super::blocks::rows;
 use super::cell::Decimal;
@@ -11,6 +8,7 @@ use super::columns::Names;
 use super::dialect::Dialect;
 use super::marks::{self, Fit};
 use super::mistake::{Mistake, Stop, shown};
+use super::plain;
 use super::preamble::{self, has_width};
 use crate::Options;
 use crate::fault::refuse;
@@ -19,94 +17,97 @@ use crate::fault::refuse;
 pub(super) const SAMPLE: usize = 16;
 const MOST_ROWS: usize = 1024;
 
-#[derive(Clone)]
-pub(super) struct Layout<'a> {
-    pub dialect: Dialect<'a>,
+pub(super) struct Layout {
+    /// `None` for runs of blanks.
+    pub delimiter: Option<u8>,
+    pub decimal: Decimal,
     /// The byte of the first block where the data begins.
     pub start: usize,
     pub names: Names,
     /// For each column, whether its first rows are fit to be read.
     pub are_numeric: Vec<bool>,
     pub picked: Vec<usize>,
+    /// Whether all are picked in order, and a decimal mark is a point.
+    pub is_plain: bool,
+    pub has_short_numbers: bool,
 }
 
-impl<'a> Layout<'a> {
-    pub fn find(block: &[u8], options: &Options, comments: &'a [String]) -> Result<Self, Stop> {
+impl Layout {
+    pub fn find(block: &[u8], options: &Options, comments: &[String]) -> Result<Self, Stop> {
         let mut dialect = given_dialect(options, comments)?;
         let mut probe = probe(block, dialect, options);
-        let sample = |probe: &[Range<usize>]| -> Vec<_> {
-            probe[probe.len().saturating_sub(SAMPLE)..]
-                .iter()
-                .map(|row| &block[row.clone()])
-                .collect()
-        };
         if options.delimiter.is_none() {
-            dialect.delimiter = marks::delimiter(&sample(&probe), dialect);
+            dialect.delimiter = marks::delimiter(sample(&probe), dialect);
         }
-        let cells_of = |row: &Range<usize>| {
-            let mut cells = Vec::new();
-            dialect.split(&block[row.clone()], &mut cells);
-            cells
-        };
-        probe.retain(|row| !cells_of(row).is_empty());
-        let table: Vec<_> = probe.iter().map(cells_of).collect();
-        let full_width = Fit::of(&sample(&probe), dialect).width;
+        probe.retain(|row| !dialect.cells(row).is_empty());
+        let table: Vec<_> = probe.iter().map(|row| dialect.cells(row)).collect();
+        let full_width = Fit::of(sample(&probe), dialect).width;
         let first = first_data_row(&table, full_width, options.header);
-        let Some(start) = probe.get(first).filter(|_| full_width > 0).map(|row| row.start) else {
-            let Some(last) = probe.last() else {
-                return Err(io::Error::other("it holds no row of numbers").into());
-            };
-            let cause = format!(
-                "there is no row of numbers up to here, which reads {}",
-                shown(&block[last.clone()])
-            );
-            return Err(Mistake::in_row(last.start, cause).into());
-        };
-        if options.header.is_none() && first == 0 && preamble::is_numbering(&table[0]) {
+        if first >= probe.len() || full_width == 0 {
+            return Err(no_numbers(block, &probe));
+        }
+        let (start, (header, body)) = (position(block, probe[first]), table.split_at(first));
+        if options.header.is_none() && first == 0 && preamble::is_numbering(&body[0]) {
             let cause = "it may be a header or data; give the option header=true or header=false";
             return Err(Mistake::in_row(start, cause).into());
         }
 
-        let data = || {
-            rows(&block[start..], comments)
-                .map(|row| cells_of(&(start + row.start..start + row.end)))
-        };
-        let (header, body) = table.split_at(first);
+        let data = || rows(&block[start..], comments).map(|row| dialect.cells(row));
         let width = without_empty_end(full_width, header.last(), body, data());
-        let names = names(&block[..start], dialect, width);
-        let in_column = |column: usize| {
-            body.iter().filter(|cells| has_width(cells, width)).map(move |cells| cells[column])
-        };
-        let are_numeric =
-            (0..width).map(|column| preamble::is_numeric(in_column(column).take(SAMPLE))).collect();
+        let names = Names::find(&block[..start], dialect, width);
         let picked = names.pick(options)?.unwrap_or_else(|| (0..width).collect());
 
-        let is_comma_free = |text: &[u8]| {
-            !text.contains(if dialect.delimiter == Some(b',') { &b'"' } else { &b',' })
-        };
+        let is_between_commas = dialect.delimiter == Some(b',');
         let mut decimal = dialect.decimal;
-        if options.decimal.is_none() && !is_comma_free(&block[start..]) {
-            let cells = data().take(MOST_ROWS).flat_map(|cells| {
-                picked.iter().filter_map(|&column| cells.get(column).copied()).collect::<Vec<_>>()
-            });
-            decimal = marks::decimal(cells).map_err(|cell| doubtful_comma(block, cell, ""))?;
-        }
-        if (options.decimal, options.delimiter, dialect.delimiter) == (None, None, Some(b','))
-            && (names.rows.is_empty() || width == 1)
+        if options.decimal.is_none()
+            && block[start..].contains(if is_between_commas { &b'"' } else { &b',' })
         {
-            let body: Vec<_> = probe[first..].iter().map(|row| &block[row.clone()]).collect();
-            if let Some(row) = marks::doubtful_pair(
-                &body,
-                width,
-                header.last().is_some_and(|cells| cells.len() == 1),
-            ) {
-                return Err(
-                    doubtful_comma(block, row, "delimiter=',' if it separates columns, ").into()
-                );
-            }
+            let wanted =
+                |cells: Vec<_>| picked.iter().filter_map(move |&column| cells.get(column).copied());
+            decimal = marks::decimal(data().take(MOST_ROWS).flat_map(wanted))
+                .map_err(|cell| doubtful_comma(block, cell, ""))?;
         }
-        Ok(Self { dialect: Dialect { decimal, ..dialect }, start, names, are_numeric, picked })
+        let has_one_name = header.last().is_some_and(|cells| cells.len() == 1);
+        if is_between_commas
+            && (options.decimal, options.delimiter) == (None, None)
+            && (names.rows.is_empty() || width == 1)
+            && let Some(row) = marks::doubtful_pair(&probe[first..], width, has_one_name)
+        {
+            return Err(doubtful_comma(block, row, "delimiter=',' if it separates columns, "));
+        }
+
+        let regular = || body.iter().filter(|cells| has_width(cells, width)).take(SAMPLE);
+        let is_numeric = |column: usize| preamble::is_numeric(regular().map(|cells| cells[column]));
+        Ok(Self {
+            delimiter: dialect.delimiter,
+            are_numeric: (0..width).map(is_numeric).collect(),
+            is_plain: !decimal.is_comma && picked.iter().copied().eq(0..width),
+            has_short_numbers: body[0].iter().filter(|cell| plain::is_short(cell)).count() * 2
+                > width,
+            decimal,
+            start,
+            names,
+            picked,
+        })
     }
+}
+
+/// The last few rows, which are the likeliest to be data.
+fn sample<T>(rows: &[T]) -> &[T] {
+    &rows[rows.len().saturating_sub(SAMPLE)..]
+}
+
+/// Where a part of a block begins.
+fn position(block: &[u8], part: &[u8]) -> usize {
+    part.as_ptr().addr() - block.as_ptr().addr()
+}
+
+fn no_numbers(block: &[u8], probe: &[&[u8]]) -> Stop {
+    let Some(last) = probe.last() else {
+        return io::Error::other("it holds no row of numbers").into();
+    };
+    let cause = format!("there is no row of numbers up to here, which reads {}", shown(last));
+    Mistake::in_row(position(block, last), cause).into()
 }
 
 fn given_dialect<'a>(options: &Options, comments: &'a [String]) -> io::Result<Dialect<'a>> {
@@ -122,16 +123,15 @@ fn given_dialect<'a>(options: &Options, comments: &'a [String]) -> io::Result<Di
 }
 
 /// The first rows that are no comments, up to a run that is plainly data.
-fn probe(block: &[u8], dialect: Dialect<'_>, options: &Options) -> Vec<Range<usize>> {
+fn probe<'a>(block: &'a [u8], dialect: Dialect<'_>, options: &Options) -> Vec<&'a [u8]> {
     let (mut probe, mut plain) = (Vec::new(), 0);
-    for row in rows(block, dialect.comments) {
-        let text = &block[row.clone()];
+    for text in rows(block, dialect.comments) {
         if text.iter().all(|byte| b" \t,;\x1a".contains(byte)) || dialect.comment(text).is_some() {
             continue;
         }
         let is_plain = text.iter().all(|byte| b"0123456789.,;+-eE \t".contains(byte));
         plain = if is_plain { plain + 1 } else { 0 };
-        probe.push(row);
+        probe.push(text);
         // One more than the user wants, which may be a header.
         if plain == SAMPLE
             || options.max_rows.is_some_and(|most| plain > most)
@@ -144,7 +144,7 @@ fn probe(block: &[u8], dialect: Dialect<'_>, options: &Options) -> Vec<Range<usi
 }
 
 fn first_data_row(table: &[Vec<&[u8]>], width: usize, has_header: Option<bool>) -> usize {
-    let found = preamble::start(table, table.len().min(SAMPLE), width);
+    let found = preamble::start(table, sample(table), width);
     let is_named = |row: usize| {
         found.has_header
             && table[..row]
@@ -181,42 +181,11 @@ fn without_empty_end<'a>(
     }
 }
 
-/// The rows before the data that have a cell for each column. `np.savetxt` makes its a comment.
-fn names(preamble: &[u8], dialect: Dialect<'_>, width: usize) -> Names {
-    let (mut found, mut cells, mut distance) = (Vec::new(), Vec::new(), 0_isize);
-    for row in rows(preamble, dialect.comments).map(|row| &preamble[row]) {
-        let comment = dialect.comment(row);
-        Dialect { comments: &[], ..dialect }.split(comment.unwrap_or(row), &mut cells);
-        // R gives no name to its column of labels.
-        if cells.len() + 1 == width && row.starts_with(b"\"") && dialect.delimiter.is_none() {
-            cells.insert(0, b"");
-        }
-        if !has_width(&cells, width) || cells.is_empty() {
-            distance -= 1;
-            continue;
-        }
-        let names: Vec<_> =
-            cells[..width].iter().map(|cell| decoded(cell).replace("\"\"", "\"")).collect();
-        let unnamed = names.iter().filter(|name| name.is_empty()).count();
-        distance -= isize::from(comment.is_some() || width == 1);
-        found.push(((comment.is_some(), unnamed, distance), names));
-    }
-    // Of rows that follow each other, the first has the names and the next their units.
-    found.sort_by_key(|(rank, _)| *rank);
-    Names { width, rows: found.into_iter().map(|(_, names)| names).collect() }
-}
-
-/// Text that is not UTF-8 most likely comes from Windows.
-pub(super) fn decoded(text: &[u8]) -> String {
-    std::str::from_utf8(text).map_or_else(|_| WINDOWS_1252.decode(text).0.into(), String::from)
-}
-
-/// `text` is a part of the block.
-fn doubtful_comma(block: &[u8], text: &[u8], other_way: &str) -> Mistake {
+fn doubtful_comma(block: &[u8], text: &[u8], other_way: &str) -> Stop {
     let cause = format!(
         "the comma in {} is ambiguous; give the option {other_way}decimal=',' if it is a decimal mark, \
          or decimal='.' if it separates thousands",
         shown(text)
     );
-    Mistake::in_row(text.as_ptr().addr() - block.as_ptr().addr(), cause)
+    Mistake::in_row(position(block, text), cause).into()
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use outsize_core::DType;
 
-use super::layout::decoded;
+use super::blocks::decoded;
 
 pub(super) enum Stop {
     /// A cell needs a wider dtype, with which all must be read again.

@@ -10,6 +10,7 @@ mod layout;
 mod marks;
 mod mistake;
 mod parse;
+mod plain;
 mod preamble;
 mod several;
 mod table;
@@ -37,7 +38,7 @@ pub(crate) fn read(input: &Arc<Input>, reading: Reading<'_>) -> io::Result<Store
     let comments = &comments(reading.options);
     widening(reading.options, |target| {
         let (table, mut all) = (Table::open(input, comments, reading)?, Collection::new(reading));
-        let layout = table.layout(comments)?;
+        let layout = table.layout()?;
         let rows = table.read(&layout, target, &mut |elements| all.add(elements))?;
         Ok(all.finish(target.dtype, shape([rows, layout.picked.len()])))
     })
@@ -46,7 +47,7 @@ pub(crate) fn read(input: &Arc<Input>, reading: Reading<'_>) -> io::Result<Store
 pub(crate) fn contents(input: &Arc<Input>, reading: Reading<'_>) -> io::Result<Contents> {
     let comments = &comments(reading.options);
     let open = || Table::open(input, comments, reading);
-    let mut layout = widening(reading.options, |_| open()?.layout(comments))?;
+    let mut layout = widening(reading.options, |_| open()?.layout())?;
     if layout.picked.iter().any(|&column| layout.are_numeric[column]) {
         layout.picked.retain(|&column| layout.are_numeric[column]);
     }
@@ -69,15 +70,15 @@ pub(crate) fn contents(input: &Arc<Input>, reading: Reading<'_>) -> io::Result<C
     })
 }
 
-fn notes(Layout { dialect, names, .. }: &Layout<'_>, first_line: usize) -> Vec<String> {
-    let delimiter = match dialect.delimiter {
+fn notes(Layout { delimiter, decimal, names, .. }: &Layout, first_line: usize) -> Vec<String> {
+    let delimiter = match *delimiter {
         None => "blanks".into(),
         Some(b'\t') => "tabs".into(),
         Some(other) => format!("'{}'", char::from(other)),
     };
     let notes = [
         (names.width > 1).then(|| format!("separated by {delimiter}")),
-        dialect.decimal.is_comma.then(|| "decimal commas".into()),
+        decimal.is_comma.then(|| "decimal commas".into()),
         Some(format!("data from line {first_line}")),
     ];
     notes.into_iter().flatten().collect()

@@ -4,13 +4,12 @@ use outsize_core::{Complex64, DType, Kind, Literal};
 
 use super::blocks::row_end;
 use super::cell::{Cell, Decimal};
+use super::dialect::Dialect;
 use super::layout::Layout;
 use super::mistake::{Mistake, Stop, shown};
+use super::plain::{self, EXACT};
 use super::preamble::has_width;
 use crate::fault::listed;
-
-/// Above this, not every integer is a float64.
-const EXACT: f64 = (1_u64 << 53) as f64;
 
 /// The dtype of a table: the user's, or the narrowest that has held all its cells so far.
 #[derive(Clone, Copy)]
@@ -20,7 +19,8 @@ pub(super) struct Target {
 }
 
 pub(super) struct Parser<'a> {
-    pub layout: &'a Layout<'a>,
+    pub layout: &'a Layout,
+    pub dialect: Dialect<'a>,
     pub target: Target,
 }
 
@@ -33,8 +33,8 @@ enum Misfit {
 impl Parser<'_> {
     /// The elements of up to so many rows, and how many rows those were.
     pub fn block(&self, bytes: &[u8], most: usize) -> Result<(Vec<u8>, usize), Stop> {
-        let Layout { dialect, picked, names, .. } = self.layout;
-        let is_plain = !dialect.decimal.is_comma && picked.iter().copied().eq(0..names.width);
+        let (&Layout { is_plain, has_short_numbers, .. }, dialect) = (self.layout, self.dialect);
+        let form = (dialect, self.layout.names.width);
         let (mut out, mut cells) = (Vec::with_capacity(bytes.len()), Vec::new());
         let (mut at, mut count) = (0, 0);
         while count < most
@@ -43,8 +43,12 @@ impl Parser<'_> {
             at += gap;
             let filled = out.len();
             let rest = match self.target.dtype {
-                DType::Float64 if is_plain => self.plain_row(&bytes[at..], &mut out, plain_float),
-                DType::Int64 if is_plain => self.plain_row(&bytes[at..], &mut out, plain_integer),
+                _ if !is_plain => None,
+                DType::Float64 if has_short_numbers => {
+                    plain::row(&bytes[at..], form, &mut out, plain::short_float)
+                }
+                DType::Float64 => plain::row(&bytes[at..], form, &mut out, plain::float),
+                DType::Int64 => plain::row(&bytes[at..], form, &mut out, plain::integer),
                 _ => None,
             };
             if let Some(rest) = rest {
@@ -63,32 +67,8 @@ impl Parser<'_> {
         Ok((out, count))
     }
 
-    /// Reads a row that is nothing but everyday numbers in one pass, and returns what follows it.
-    #[inline(always)]
-    fn plain_row<'b>(
-        &self,
-        mut text: &'b [u8],
-        out: &mut Vec<u8>,
-        number: impl Fn(&[u8]) -> Option<([u8; 8], usize)>,
-    ) -> Option<&'b [u8]> {
-        let dialect = self.layout.dialect;
-        for column in 0..self.layout.names.width {
-            let mut start = dialect.skip_blanks(text);
-            match dialect.delimiter {
-                _ if column == 0 => {}
-                Some(delimiter) => start = dialect.skip_blanks(start.strip_prefix(&[delimiter])?),
-                None if start.len() == text.len() => return None,
-                None => {}
-            }
-            let (bytes, len) = number(start)?;
-            out.extend_from_slice(&bytes);
-            text = &start[len..];
-        }
-        Some(dialect.skip_blanks(text)).filter(|rest| matches!(rest, [] | [b'\n' | b'\r', ..]))
-    }
-
     fn row(&self, cells: &[&[u8]], text: &[u8], out: &mut Vec<u8>) -> Result<(), Stop> {
-        let Layout { dialect, picked, names, .. } = self.layout;
+        let (Layout { picked, names, .. }, dialect) = (self.layout, self.dialect);
         if !has_width(cells, names.width) {
             let (found, width) = (cells.len(), names.width);
             let advice = match dialect.delimiter {
@@ -147,25 +127,6 @@ impl Parser<'_> {
         };
         format!("is not a number{} {advice}", if advice.starts_with("with") { "" } else { ";" })
     }
-}
-
-#[inline(always)]
-fn plain_float(text: &[u8]) -> Option<([u8; 8], usize)> {
-    let (value, len): (f64, _) = fast_float2::parse_partial(text).ok()?;
-    let may_be_rounded = value.abs() >= EXACT && text[1..len].iter().all(u8::is_ascii_digit);
-    (!may_be_rounded).then_some((value.to_ne_bytes(), len))
-}
-
-#[inline(always)]
-fn plain_integer(text: &[u8]) -> Option<([u8; 8], usize)> {
-    let sign = usize::from(text.first() == Some(&b'-'));
-    let (mut value, mut len) = (0_i64, sign);
-    while let Some(digit @ b'0'..=b'9') = text.get(len) {
-        value = value.checked_mul(10)?.checked_add(i64::from(digit - b'0'))?;
-        len += 1;
-    }
-    (len > sign && (value > 0 || sign == 0))
-        .then_some((if sign == 1 { -value } else { value }.to_ne_bytes(), len))
 }
 
 impl Target {

@@ -53,8 +53,8 @@ pub(super) struct Start {
 }
 
 /// `sample` is the last few of the rows, most of which have `width` cells and are data.
-pub(super) fn start(rows: &[Vec<&[u8]>], sample: usize, width: usize) -> Start {
-    let typical = || rows[rows.len() - sample..].iter().filter(|cells| cells.len() == width);
+pub(super) fn start(rows: &[Vec<&[u8]>], sample: &[Vec<&[u8]>], width: usize) -> Start {
+    let typical = || sample.iter().filter(|cells| cells.len() == width);
     let is_valued = |column| typical().any(|cells| Kind::of(cells[column]) == Kind::Number);
     let valued: Vec<_> = (0..width).map(is_valued).collect();
     let last = valued.iter().rposition(|&is_valued| is_valued).map_or(width, |last| last + 1);

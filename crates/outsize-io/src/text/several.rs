@@ -1,10 +1,11 @@
-//! Many text files as one array, each parsed by one thread.
+//! Many text files as one array. Small ones are its chunks, so that each is parsed by one thread
+//! straight into its place.
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use outsize_core::thread_count;
+use outsize_core::{DType, Result};
 
 use super::blocks::BLOCK;
 use super::collect::Collection;
@@ -13,39 +14,46 @@ use super::mistake::Stop;
 use super::parse::Target;
 use super::table::Table;
 use super::{comments, shape, widening};
+use crate::chunked::{Chunk, Grid};
 use crate::fault::{carried, fail, read_error, refuse};
 use crate::input::Input;
 use crate::open::Source;
-use crate::{Format, Reading, Stored, parallel};
+use crate::options::Kept;
+use crate::stored::Content;
+use crate::{Format, Reading, Stored};
 
-/// The bytes that each thread parses between two chances to stop.
-const PER_THREAD: usize = 8 * BLOCK;
+/// A larger file has blocks enough for all threads, and chances to stop between them.
+const SMALL: usize = 8 * BLOCK;
 
-pub(crate) fn read_stack(paths: &[PathBuf], reading: Reading<'_>) -> io::Result<Stored> {
-    let comments = &comments(reading.options);
+/// What `take` makes of the stack. It is called again if a later file needs a wider dtype.
+pub(crate) fn read_stack<T>(
+    paths: &[PathBuf],
+    reading: Reading<'_>,
+    take: impl Fn(Stored) -> Result<T>,
+) -> io::Result<T> {
     widening(reading.options, |target| {
         let mut all = Collection::new(reading);
-        let first = First::read(&paths[0], comments, target, reading, &mut all)
-            .map_err(said_of(&paths[0]))?;
-        let at_once = (thread_count() * PER_THREAD).min(reading.room) / first.bytes.max(4096);
-        let for_helper = reading.for_helpers();
-        for (number, batch) in paths[1..].chunks(at_once.max(1)).enumerate() {
-            (reading.go_on)((1 + number * at_once.max(1)) * first.bytes, paths.len() * first.bytes)
-                .map_err(carried)?;
-            if let [path] = batch {
-                first
-                    .read_other(path, reading, &mut |part| all.add(part))
-                    .map_err(said_of(path))?;
-                continue;
+        let first =
+            First::read(&paths[0], target, reading, &mut all).map_err(said_of(&paths[0]))?;
+        let (shape, len) = ([vec![paths.len()], shape(first.size)].concat(), first.len());
+        let needed = Arc::new(OnceLock::new());
+        let stack = if (1..=SMALL).contains(&len) && first.text_len <= SMALL {
+            let content = first.into_chunks(paths, reading.kept(), needed.clone());
+            Stored { must_be_read_now: true, ..Stored::new(target.dtype, shape, content) }
+        } else {
+            for (number, path) in paths.iter().enumerate().skip(1) {
+                let total = paths.len() * first.text_len;
+                let go_on = &|done, _| (reading.go_on)(number * first.text_len + done, total);
+                go_on(0, 0).map_err(carried)?;
+                let read =
+                    first.read_other(path, Reading { go_on, ..reading }, &mut |part| all.add(part));
+                read.map_err(said_of(path))?;
             }
-            let parsed = parallel::map(batch, |path| {
-                first.read_small(path, for_helper()).map_err(said_of(path))
-            });
-            for parts in parsed {
-                parts?.into_iter().try_for_each(|part| all.add(part))?;
-            }
-        }
-        Ok(all.finish(target.dtype, [vec![paths.len()], shape(first.size)].concat()))
+            all.finish(target.dtype, shape)
+        };
+        take(stack).map_err(|why| {
+            needed.get().map_or(Stop::Other(carried(why)), |&wider| Stop::Widen(wider))
+        })
     })
 }
 
@@ -64,63 +72,84 @@ fn open(path: &Path, reading: Reading<'_>) -> io::Result<Arc<Input>> {
 }
 
 /// What the first file shows of the others.
-struct First<'a> {
-    path: &'a Path,
+struct First {
+    path: PathBuf,
+    comments: Vec<String>,
     target: Target,
-    layout: Layout<'a>,
+    layout: Layout,
     preamble: Vec<u8>,
     /// Its rows and its picked columns.
     size: [usize; 2],
-    /// The larger of its text and its elements.
-    bytes: usize,
+    text_len: usize,
 }
 
-impl<'a> First<'a> {
+impl First {
     fn read(
-        path: &'a Path,
-        comments: &'a [String],
+        path: &Path,
         target: Target,
         reading: Reading<'_>,
         all: &mut Collection<'_>,
     ) -> Result<Self, Stop> {
-        let input = open(path, reading)?;
-        let table = Table::open(&input, comments, reading)?;
-        let layout = table.layout(comments)?;
+        let (input, comments) = (open(path, reading)?, comments(reading.options));
+        let table = Table::open(&input, &comments, reading)?;
+        let layout = table.layout()?;
         let preamble = table.preamble(&layout).unwrap_or_default().to_vec();
         let size = [table.read(&layout, target, &mut |part| all.add(part))?, layout.picked.len()];
-        let bytes = input.len()?.max(size[0] * size[1] * target.dtype.itemsize());
-        Ok(Self { path, target, layout, preamble, size, bytes })
+        Ok(Self {
+            path: path.into(),
+            comments,
+            target,
+            layout,
+            preamble,
+            size,
+            text_len: input.len()?,
+        })
+    }
+
+    /// The bytes of its elements.
+    fn len(&self) -> usize {
+        self.size[0] * self.size[1] * self.target.dtype.itemsize()
+    }
+
+    /// A chunk that needs a wider dtype fails, and leaves that in `needed`.
+    fn into_chunks(self, paths: &[PathBuf], kept: Kept, needed: Arc<OnceLock<DType>>) -> Content {
+        let (paths, itemsize) = (paths.to_vec(), self.target.dtype.itemsize());
+        let count = self.len() / itemsize;
+        let grid = Grid::new(vec![count], vec![count], itemsize).stacked(paths.len());
+        let decode = move |place: &[usize]| match self
+            .read_small(&paths[place[0]], kept.reading())
+            .map_err(said_of(&paths[place[0]]))
+        {
+            Ok(bytes) => Ok(Chunk { bytes, strides: vec![0, itemsize] }),
+            Err(Stop::Other(why)) => Err(why),
+            Err(Stop::Widen(dtype)) => fail!("it needs {}", needed.get_or_init(|| dtype)),
+            Err(Stop::Mistake(_)) => unreachable!("a table gives each mistake its line"),
+        };
+        Content::Chunks(grid, Arc::new(decode))
     }
 
     /// A file that begins as the first did is most likely laid out as that is.
-    fn read_small(&self, path: &Path, reading: Reading<'_>) -> Result<Vec<Vec<u8>>, Stop> {
-        let (input, mut parts) = (open(path, reading)?, Vec::new());
-        let table = Table::open(&input, self.layout.dialect.comments, reading)?;
-        let mut keep = self.keeping(&mut parts);
-        if table.preamble(&self.layout) == Some(&self.preamble)
-            && table
-                .read(&self.layout, self.target, &mut keep)
-                .is_ok_and(|rows| rows == self.size[0])
-        {
-            drop(keep);
-            return Ok(parts);
+    fn read_small(&self, path: &Path, reading: Reading<'_>) -> Result<Vec<u8>, Stop> {
+        let (input, mut bytes) = (open(path, reading)?, Vec::new());
+        let table = Table::open(&input, &self.comments, reading)?;
+        let is_alike = table.preamble(&self.layout) == Some(&self.preamble)
+            && (table.read(&self.layout, self.target, &mut |part| self.keep(part, &mut bytes)))
+                .is_ok_and(|rows| rows == self.size[0]);
+        if !is_alike {
+            bytes.clear();
+            self.read_other(path, reading, &mut |part| self.keep(part, &mut bytes))?;
         }
-        let mut parts = Vec::new();
-        self.read_other(path, reading, &mut self.keeping(&mut parts))?;
-        Ok(parts)
+        Ok(bytes)
     }
 
-    /// Keeps no more than a file of the right size has.
-    fn keeping<'b>(
-        &self,
-        parts: &'b mut Vec<Vec<u8>>,
-    ) -> impl FnMut(Vec<u8>) -> io::Result<()> + use<'b> {
-        let mut left = Some(self.bytes);
-        move |part| {
-            left = left.and_then(|left| left.checked_sub(part.len()));
-            parts.extend(left.map(|_| part));
-            Ok(())
+    /// Keeps little more than a file of the right size has.
+    fn keep(&self, part: Vec<u8>, bytes: &mut Vec<u8>) -> io::Result<()> {
+        match bytes.len() {
+            0 => *bytes = part,
+            len if len < self.len() => bytes.extend(part),
+            _ => {}
         }
+        Ok(())
     }
 
     fn read_other(
@@ -129,14 +158,14 @@ impl<'a> First<'a> {
         reading: Reading<'_>,
         take: &mut dyn FnMut(Vec<u8>) -> io::Result<()>,
     ) -> Result<(), Stop> {
-        let (input, comments) = (open(path, reading)?, self.layout.dialect.comments);
-        let table = Table::open(&input, comments, reading)?;
-        let layout = table.layout(comments)?;
+        let input = open(path, reading)?;
+        let table = Table::open(&input, &self.comments, reading)?;
+        let layout = table.layout()?;
         let size = [table.read(&layout, self.target, take)?, layout.picked.len()];
         Ok(self.check(size, &layout)?)
     }
 
-    fn check(&self, size: [usize; 2], layout: &Layout<'_>) -> io::Result<()> {
+    fn check(&self, size: [usize; 2], layout: &Layout) -> io::Result<()> {
         let (first, told) =
             (self.path.display(), |[rows, columns]: [usize; 2]| format!("{rows} x {columns}"));
         if shape(size) != shape(self.size) {
@@ -146,7 +175,7 @@ impl<'a> First<'a> {
                 told(self.size)
             );
         }
-        let names = |layout: &Layout<'_>| -> Vec<_> {
+        let names = |layout: &Layout| -> Vec<_> {
             layout
                 .picked
                 .iter()

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use outsize_core::thread_count;
 
 use super::blocks::{BLOCK, Block, Blocks, rows};
+use super::dialect::Dialect;
 use super::layout::{Layout, SAMPLE};
 use super::mistake::Stop;
 use super::parse::{Parser, Target};
@@ -44,29 +45,34 @@ impl<'a> Table<'a> {
         Ok(Self { input, comments, reading, first, rest })
     }
 
-    pub fn layout<'b>(&self, comments: &'b [String]) -> Result<Layout<'b>, Stop> {
-        let found = Layout::find(&self.first.bytes, self.reading.options, comments);
+    pub fn layout(&self) -> Result<Layout, Stop> {
+        let found = Layout::find(&self.first.bytes, self.reading.options, self.comments);
         found.map_err(|stop| self.located(stop.after(self.first.offset)))
     }
 
     /// What comes before the data.
-    pub fn preamble(&self, layout: &Layout<'_>) -> Option<&[u8]> {
+    pub fn preamble(&self, layout: &Layout) -> Option<&[u8]> {
         self.first.bytes.get(..layout.start)
     }
 
     /// The line on which the data begins.
-    pub fn first_line(&self, layout: &Layout<'_>) -> io::Result<usize> {
+    pub fn first_line(&self, layout: &Layout) -> io::Result<usize> {
         Blocks::new(self.input, self.comments)?.line_of(self.first.offset + layout.start)
     }
 
     /// Gives `take` the elements in order, and returns the number of rows.
     pub fn read(
         mut self,
-        layout: &Layout<'_>,
+        layout: &Layout,
         target: Target,
         take: &mut dyn FnMut(Vec<u8>) -> io::Result<()>,
     ) -> Result<usize, Stop> {
-        let (parser, most) = (Parser { layout, target }, self.reading.options.max_rows);
+        let dialect = Dialect {
+            delimiter: layout.delimiter,
+            decimal: layout.decimal,
+            comments: self.comments,
+        };
+        let (parser, most) = (Parser { layout, dialect, target }, self.reading.options.max_rows);
         // A row past the last that is wanted must not be parsed, since it may be anything.
         let at_once = if most.is_some() {
             1

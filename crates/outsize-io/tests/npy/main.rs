@@ -8,8 +8,10 @@ use std::path::Path;
 use outsize_core::{DType, Result};
 use outsize_io::{Options, Reading, open};
 
-/// The dtype, the row-major shape, and the bytes.
-fn read_whole(path: &Path) -> Result<((DType, Vec<usize>), Vec<u8>)> {
+/// The dtype and the row-major shape, and the bytes.
+type Whole = ((DType, Vec<usize>), Vec<u8>);
+
+fn read_whole(path: &Path) -> Result<Whole> {
     let (options, spill_folder) = (&Options::default(), &std::env::temp_dir());
     let array = open(path, Reading { options, spill_folder, room: 0, go_on: &|_, _| Ok(()) })?;
     let mut bytes = vec![9; array.byte_size()];

@@ -4,7 +4,7 @@ use std::fs;
 
 use outsize_core::{DType, ErrorKind, Result};
 
-use crate::read_whole;
+use crate::{Whole, read_whole};
 
 fn file(version: u8, header: &str, data: &[u8]) -> Vec<u8> {
     let length = &header.len().to_le_bytes()[..if version == 1 { 2 } else { 4 }];
@@ -15,7 +15,7 @@ fn plain(descr: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     file(1, &format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}}}\n"), data)
 }
 
-fn read(bytes: &[u8]) -> Result<((DType, Vec<usize>), Vec<u8>)> {
+fn read(bytes: &[u8]) -> Result<Whole> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("sample.npy");
     fs::write(&path, bytes).unwrap();

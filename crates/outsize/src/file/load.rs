@@ -146,8 +146,9 @@ impl Loading {
     }
 
     fn stack(&self, paths: &[PathBuf]) -> Result<Array> {
-        match self.reading(|reading| outsize_io::open_stack(paths, reading))? {
-            Some(stack) => self.array(stack, &paths[0]),
+        let take = |stack| self.array(stack, &paths[0]);
+        match self.reading(|reading| outsize_io::open_stack(paths, reading, take))? {
+            Some(stack) => Ok(stack),
             None => Array::stack(
                 &paths.iter().map(|path| self.one(path)).collect::<Result<Vec<_>>>()?,
                 0,
@@ -175,7 +176,10 @@ impl Loading {
 
     fn array(&self, stored: Stored, path: &Path) -> Result<Array> {
         let mut storage = Storage::on_disk(stored.byte_size(), stored.disk());
-        if stored.is_in_memory || storage.len <= READ_AT_ONCE || stored.holds_one_file_too_many() {
+        if stored.must_be_read_now
+            || storage.len <= READ_AT_ONCE
+            || stored.holds_one_file_too_many()
+        {
             storage = storage.moved_to(Tier::host()).map_err(|why| match why.kind() {
                 ErrorKind::Capacity => {
                     Error::new(why.kind(), format!("cannot read {}: {why}", path.display()))
