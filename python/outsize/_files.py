@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -35,6 +36,7 @@ class Options(TypedDict, total=False):
     delimiter: str | None
     decimal: Literal[".", ","] | None
     comments: str | Sequence[str] | None
+    missing: str | Sequence[str] | None
     header: bool | None
     skip_rows: int | None
     max_rows: int | None
@@ -67,6 +69,7 @@ def load(
     columns: those of text to read, by name or position. The others may hold anything.
     delimiter, decimal, header: are found from the text unless given. " " is any run of blanks.
     comments: the marks that begin one, in place of "#", "%" and "//".
+    missing: what else is read as NaN, such as "-999" or "ERR".
     skip_rows, max_rows: lines to pass over first, and the most rows to read.
     """
     if mmap_mode not in (None, "r", "c"):
@@ -77,8 +80,8 @@ def load(
             return _native.load(os.fsdecode(path), settings)
     if not hasattr(path, "read"):
         return _native.load([os.fsdecode(one) for one in path], settings)
-    if settings:
-        raise ValueError("an open file is read as .npy, which takes no name or option; give a path")
+    if settings or isinstance(path, io.TextIOBase):
+        raise ValueError("an open file is read as binary .npy, with no name or option; give a path")
     return asarray(np.lib.format.read_array(cast("IO[bytes]", path)))
 
 
@@ -88,7 +91,7 @@ def _settings(options: Mapping[str, Any]) -> dict[str, Any]:
         advice = f"; use {_SYNONYMS[unknown]}" if unknown in _SYNONYMS else ""
         raise TypeError(f"there is no option {unknown!r}{advice}")
     settings = {key: value for key, value in options.items() if value is not None}
-    for key in settings.keys() & {"shape", "columns", "comments"}:
+    for key in settings.keys() & {"shape", "columns", "comments", "missing"}:
         is_one = isinstance(settings[key], str) or not np.iterable(settings[key])
         settings[key] = [settings[key]] if is_one else list(settings[key])
     for key in settings.keys() & {"offset", "skip_rows", "max_rows"}:

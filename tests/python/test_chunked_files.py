@@ -72,6 +72,33 @@ def test_one_compressed_stream_is_read_at_any_position(tmp_path, large, name):
     assert summing["bytes_read"] < 2 * (tmp_path / name).stat().st_size
 
 
+def test_a_chunk_that_is_larger_than_a_tile_is_decoded_once(tmp_path, large):
+    write_hdf5(tmp_path / "a.h5", large, chunks=(1500, 500))
+    a, b = oz.load(tmp_path / "a.h5"), oz.load(tmp_path / "a.h5")
+    with oz.config(memory="8MiB", device_memory="8MiB"), counting() as counts:
+        assert (a + b).sum() == 2 * large.sum()
+    assert counts["bytes_read"] == 2 * large.nbytes
+
+
+def test_reading_against_the_grain_costs_only_a_few_passes(tmp_path, large):
+    write_hdf5(tmp_path / "a.h5", large, chunks=(1500, 5))
+    x = oz.load(tmp_path / "a.h5")
+    with oz.config(memory="8MiB", device_memory="8MiB"), counting() as counts:
+        oz.save(tmp_path / "a.bin", x)
+        assert [x[row].sum() for row in range(20)] == large[:20].sum(1).tolist()
+    assert (tmp_path / "a.bin").read_bytes() == large.tobytes()
+    assert counts["bytes_read"] < 8 * large.nbytes
+
+
+def test_small_results_that_are_saved_together_share_a_pass(tmp_path, large):
+    write_hdf5(tmp_path / "a.h5", large, chunks=(100, 100))
+    x = oz.load(tmp_path / "a.h5")
+    with counting() as counts:
+        oz.save(tmp_path / "a.npz", {"low": x.min(0), "high": x.max(0)})
+    assert_same(np.load(tmp_path / "a.npz")["high"], large.max(0))
+    assert counts["bytes_read"] == large.nbytes
+
+
 def test_a_file_that_is_read_again_and_again_is_kept(tmp_path, large):
     write_hdf5(tmp_path / "a.h5", large, chunks=(100, 100))
     x = oz.load(tmp_path / "a.h5")

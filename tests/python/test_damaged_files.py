@@ -58,7 +58,7 @@ def read_all(path):
     for entry in oz.info(path).entries:
         x = oz.load(path, entry.name) if entry.dtype is not None else oz.zeros(0)
         # A chunked array may rightly be far larger than its file.
-        np.array(x[(slice(-40, None),) * x.ndim] if x.ndim < 4 else 0)
+        np.array(x if x.size < 100_000 else x[(slice(-3, None),) * x.ndim])
 
 
 def fuzz(name):
@@ -125,6 +125,7 @@ HOSTILE = {
     "a shape that claims too much": (mat_file(mat_matrix("x", 6, (2**30, 9), (9, bytes(8)))), "it holds 1"),
     "a tag that claims too much": (mat_file(struct.pack("<II", 14, 2**32 - 8)), "claims 4294967288"),
     "more than the tag says": (mat_file(mat_compressed(FOUR + ZEROS)), "inflates to more"),
+    "one endless line": (gzip.compress(b"1," * 2**22), "a line of more than 2.0 MiB"),
     "gzip of zeros": (gzip.compress(ZEROS), "is not text"),
     "zlib": (store("zlib", zlib.compress(ZEROS)), "chunk 0: it is damaged"),
     "gzip": (store("gzip", gzip.compress(ZEROS)), "chunk 0: it is damaged"),
@@ -142,7 +143,7 @@ def test_claims_are_checked_before_they_are_believed(tmp_path, case):
         path.mkdir()
     for name, content in data.items() if isinstance(data, dict) else [("", data)]:
         (path / name).write_bytes(content)
-    with pytest.raises((OSError, MemoryError), match=cause):
+    with oz.config(memory="64MiB"), pytest.raises((OSError, MemoryError), match=cause):
         oz.load(path)
 
 
@@ -198,6 +199,8 @@ def test_a_save_that_fails_half_way_changes_nothing(tmp_path, name, options):
         (False, "zarr.json"),
         (True, "notes.txt"),
         (True, "c/0/x"),
+        (True, "2024"),
+        (True, "01.02"),
     ],
 )
 def test_a_folder_that_is_not_just_a_store_is_not_replaced(tmp_path, is_store, other):

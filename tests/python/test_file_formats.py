@@ -250,6 +250,25 @@ def test_hdf5_links_gaps_and_other_kinds(tmp_path, libver):
             oz.load(tmp_path / "a.h5", name)
 
 
+def test_a_link_to_another_file_is_listed(tmp_path):
+    write_hdf5(tmp_path / "source.h5", sample(3))
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file["entry/data"] = h5py.ExternalLink("source.h5", "x")
+        file["lost"] = h5py.ExternalLink("absent.h5", "x")
+    with pytest.raises(ValueError, match="name one of them: lost, entry/data"):
+        oz.load(tmp_path / "a.h5")
+    assert_same(oz.load(tmp_path / "a.h5", "entry/data"), sample(3))
+    with pytest.raises(OSError, match="links to absent.h5"):
+        oz.load(tmp_path / "a.h5", "lost")
+
+
+@pytest.mark.parametrize("options", [{"max_rows": 1}, {"columns": 0}, {"dtype": "f8", "shape": -1}])
+def test_an_option_of_another_format_is_refused(tmp_path, options):
+    np.save(tmp_path / "a.npy", sample((3, 2)))
+    with pytest.raises(ValueError, match="it is npy"):
+        oz.load(tmp_path / "a.npy", **options)
+
+
 BLOSCS = [
     numcodecs.Blosc(name, shuffle=shuffle)
     for name in ["lz4", "lz4hc", "zstd", "zlib", "blosclz"]

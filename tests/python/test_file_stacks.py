@@ -1,5 +1,8 @@
 """A pattern, a folder or a list of files is one array."""
 
+import os
+import sys
+
 import numpy as np
 import outsize as oz
 import pytest
@@ -30,6 +33,16 @@ def test_files_are_stacked_in_natural_order(tmp_path, name):
     assert oz.info(folder).files == paths
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has names that are not Unicode")
+def test_a_pattern_finds_any_name_at_any_depth(tmp_path):
+    (tmp_path / "a/b").mkdir(parents=True)
+    (tmp_path / "a/loop").symlink_to(tmp_path)
+    for number, name in enumerate(["1.npy", "a/2.npy", os.fsdecode(b"a/b/caf\xe9.npy"), ".no.npy"]):
+        np.save(tmp_path / name, number)
+    assert_same(oz.load(tmp_path / "**/*.npy"), np.arange(3))
+    assert_same(oz.load(tmp_path / "?/[0-5].npy"), np.array([1]))
+
+
 def test_a_slice_reads_only_its_own_files(tmp_path):
     paths = fill(tmp_path, "a.npy", np.save)
     stack = oz.load(paths)
@@ -47,6 +60,9 @@ def test_files_may_differ_in_dtype_and_in_how_they_are_saved(tmp_path):
     assert_same(oz.load(paths, "b"), np.array([[2, 4], [6, 8.5], [10, np.nan]]))
     with pytest.raises(ValueError, match="run1_a.csv: its columns are b, a"):
         oz.load(paths)
+    texts = ["1.234,5;2,5\n", "1.250;2.500\n"]
+    paths = fill(tmp_path, "b.csv", lambda path, text: path.write_text(text), texts)
+    assert_same(oz.load(paths), np.array([[1234.5, 2.5], [1.25, 2.5]]))
     layers = [np.ones((2, 2), "i2"), np.asfortranarray([[0.5, 1], [2, 3]])]
     assert_same(oz.load(fill(tmp_path, "a.npy", np.save, layers)), np.stack(layers))
 

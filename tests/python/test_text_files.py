@@ -105,7 +105,7 @@ def test_values_shapes_and_dtypes(load, text, want):
         ("a;b\n1;2,500\n", "line 2: the comma in '2,500'", {"decimal": "."}, [1, 2500]),
         ("x\n1,5\n2,25\n", "ambiguous", {"decimal": ","}, [1.5, 2.25]),
         ("1,5\n2,05\n", "ambiguous", {"decimal": ","}, [1.5, 2.05]),
-        ("1,2\n3\n", "line 2, column 2: '3' has 1 of the table's 2", {"decimal": ","}, [1.2, 3]),
+        ("1,2\n3\n", "line 2, column 2: .* 2 columns, and '3' has 1", {"decimal": ","}, [1.2, 3]),
         (",0,1\n0,5,6\n", "header=true", {"header": True}, [0, 5, 6]),
         ("t,1,2\n0,5,6\n1,7,8\n", "line 1, column 1: 't'", {"header": True}, [[0, 5, 6], [1, 7, 8]]),
         ("1O,2\n3,4\n", "line 1, column 1: '1O' is not a number", {"skip_rows": 1}, [3, 4]),
@@ -113,6 +113,9 @@ def test_values_shapes_and_dtypes(load, text, want):
         ("2 3\n1 2 3\n4 5 6\n", "line 1, column 3", {"skip_rows": 1, "max_rows": 1}, [1, 2, 3]),
         ("a b\n1 2\na b\n3 4\n", r"line 3, column 1 \(a\)", {"comments": "a"}, [[1, 2], [3, 4]]),
         ("1,2\r\n3,4\r\n\r\nTotal,6\r\n", "line 4, column 1", {"max_rows": 2}, [[1, 2], [3, 4]]),
+        ("1,5E-3\n2,25E-3\n", "ambiguous", {"decimal": ","}, [1.5e-3, 2.25e-3]),
+        ("13C,15N\n1,2\n", "header=true", {"header": True}, [1, 2]),
+        ("v\nERR\n-9\n3\n", "line 2, column 1 .*missing", {"missing": ["ERR", "-9"]}, [NAN, NAN, 3]),
         ("0.5 9007199254740993", "would be rounded", {"dtype": "f8"}, [0.5, 2.0**53]),
         ("0.5 9007199254740993", "pick its column", {"columns": 1}, 2**53 + 1),
     ],
@@ -121,6 +124,51 @@ def test_a_message_names_the_cause_and_an_option_settles_it(load, text, cause, o
     with pytest.raises(ValueError, match="t.csv: .*" + cause):
         load(text)
     assert_same(load(text, **options), np.array(want))
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "line"),
+    [
+        ("1,x\n2,y\nfoo,bar\n3,4\n5,6\n", 1, 1),
+        ("t,v\nmon,M\ntue,M\nwed,3\nthu,4\n", 1, 2),
+        ("d,v\n2020-01-01,M\n2020-01-02,1\n2020-01-03,2\n", 1, 2),
+        ("2020-01-01,M\n2020-01-02,1\n2020-01-03,2\n", 1, 1),
+        ("t,b,c\n2020-01-01,1\n2020-01-02,1,2\n2020-01-03,3,4\n", 1, 2),
+        ("n,v,w\nSmith, J,3,4\nA,1,2\nB,1,2\nB,1,2\n", 2, 2),
+        (" 1.0000-2.0000\n 1.0000 2.0000\n 3.0000 4.0000\n", 0, 1),
+        ("***** *****\n1 2\n3 4\n", 0, 1),
+        ("a,b\n-,n.d.\n1,2\n", 0, 2),
+        ("sample,v\n#1,1\nblank,3\n", 1, 2),
+        ("colour,v\nred,3\n#ff0000,1\n", 1, 3),
+        ("1;2\n#WERT!;3\n", 0, 2),
+        ("1,2\n#####,3\n", 0, 2),
+        ("Run 7\n2020-01-01 1\n2020-01-02 2\n", 1, 1),
+        ("Mon 1,5\nTue 2,25\n", 1, 1),
+        ("Experiment,5\n\n1,2\n3,4\n", 1, 1),
+    ],
+)
+def test_a_row_that_may_be_data_is_never_passed_over(load, text, column, line):
+    with pytest.raises(ValueError, match=f"line {line}[,:]"):
+        load(text, columns=column)
+
+
+@pytest.mark.parametrize("header", [None, True])
+@pytest.mark.parametrize(
+    "head",
+    [
+        "# t v\n",
+        "Na,v\n",
+        "true,v\n",
+        "t,v\ns,nA\n",
+        "Operator,Bob\nRate,1000\nt,v\n",
+        "Samples,3\n***End_of_Header***\nt,v,Comment\n",
+        "# long\n" * 200_000 + "t,v\n",
+    ],
+    ids=lambda head: head[:12],
+)
+def test_a_header_takes_no_row_of_data(load, head, header):
+    body = "0,1.5\n1,2.5\n" if "," in head else "0 1.5\n1 2.5\n"
+    assert_same(load(head + body, "v", header=header), np.array([1.5, 2.5]))
 
 
 LOG = 'day,place,rain,wind\n2024-01-01 12:00,"Leeds, UK",0.5,12\n2024-01-02 12:00,run #3,NA,9\n'
@@ -140,6 +188,9 @@ def test_columns_are_picked_by_name_or_position(load, tmp_path):
     for columns, cause in [("snow", "its columns are day, place"), (4, "no column 4: there are 4")]:
         with pytest.raises(ValueError, match=cause):
             load(LOG, columns=columns)
+    assert_same(load(LOG.replace("wind\n", "wind\n,,mm,m/s\n"), "2:"), both)
+    assert_same(load("Weather,,,\n" + LOG.split("\n", 1)[1], "2:"), both)
+    assert_same(load("Results of today\nday a b\nMon 1 2\n", "1:"), np.array([1, 2]))
     assert_same(load("# made today\n# t v\n1 2\n3 4\n", "v"), np.array([2, 4]))
 
 

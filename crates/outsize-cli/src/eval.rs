@@ -66,7 +66,11 @@ impl Eval {
         let _settings =
             if self.explain { explanation::announcing(config) } else { config.clone() }.apply()?;
 
-        let load = |binding: &Binding<'_>| self.reading.load(binding.file).map(Value::Array);
+        // --delimiter may be meant for the result.
+        let is_shared =
+            bindings.len() > 1 || (output.is_some() && self.reading.delimiter.is_some());
+        let load =
+            |binding: &Binding<'_>| self.reading.load(binding.file, is_shared).map(Value::Array);
         let variables = bindings.iter().map(|binding| Ok((binding.name, load(binding)?)));
         let variables = variables.collect::<Result<HashMap<_, _>, Failure>>()?;
         let interpret = || {

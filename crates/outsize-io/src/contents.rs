@@ -67,8 +67,7 @@ fn list(path: &Path, reading: Reading<'_>) -> io::Result<Contents> {
     let format = match &source {
         Source::File(_, input, Format::Text) => return text::contents(input, reading),
         Source::File(_, input, Format::Mat) => format!("MAT-file {}", mat::version(input)?),
-        Source::File(.., Format::Hdf5) => "HDF5".into(),
-        Source::File(.., format) => format!("{format:?}").to_lowercase(),
+        Source::File(.., format) => format.name().into(),
         Source::Store(path) => format!("Zarr {}", zarr::version(path)),
     };
     let mut members = Members::new(None);

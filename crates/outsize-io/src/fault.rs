@@ -1,6 +1,7 @@
 //! Errors. Inside a format they are `io::Error`s that give a cause, and get their path on the way out.
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use outsize_core::{DType, Error, ErrorKind, shape};
@@ -52,6 +53,16 @@ pub(crate) fn within(part: impl std::fmt::Display, cause: io::Error) -> io::Erro
     match cause.downcast::<Error>() {
         Ok(complete) => carried(complete),
         Err(cause) => io::Error::new(cause.kind(), format!("{part}: {cause}")),
+    }
+}
+
+/// Calls a library, which a damaged file must not be able to make panic.
+pub(crate) fn guarded<T, E: std::fmt::Display>(
+    call: impl FnOnce() -> Result<T, E>,
+) -> io::Result<T> {
+    match catch_unwind(AssertUnwindSafe(call)) {
+        Ok(outcome) => outcome.map_err(|cause| io::Error::other(cause.to_string())),
+        Err(_) => Err(io::Error::other("it is damaged")),
     }
 }
 

@@ -97,6 +97,18 @@ impl Format {
         })
     }
 
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Npy => "npy",
+            Self::Npz => "npz",
+            Self::Mat => "a MAT-file",
+            Self::Hdf5 => "HDF5",
+            Self::Zarr => "Zarr",
+            Self::Text => "text",
+            Self::Raw => "raw",
+        }
+    }
+
     /// Whether a file holds any number of arrays, each with a name.
     pub fn holds_several(self) -> bool {
         matches!(self, Self::Npz | Self::Mat | Self::Hdf5 | Self::Zarr)

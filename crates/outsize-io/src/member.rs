@@ -7,6 +7,8 @@ use crate::fault::{fail, listed, refuse, within};
 
 /// More come only from a file that was made to exhaust memory.
 const MOST_MEMBERS: usize = 200_000;
+/// As in NumPy.
+pub(crate) const MOST_AXES: usize = 64;
 /// The deepest that structs or groups are followed.
 pub(crate) const DEEPEST: usize = 32;
 

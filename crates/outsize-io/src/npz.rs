@@ -12,7 +12,7 @@ use crate::fault::fail;
 use crate::inflate::{Inflated, Wrapping};
 use crate::input::{Bytes, Input, Section, Stream};
 use crate::member::{Member, Members};
-use crate::{Stored, Values, Writing, npy, raw};
+use crate::{Stored, Values, Writing, hdf5, npy, raw};
 
 /// A member that is not compressed has its checksum checked only if that is this quick.
 const CHECKED_UP_TO: usize = 64 << 10;
@@ -86,7 +86,9 @@ pub(crate) fn write(
 ) -> io::Result<()> {
     let mut archive = ZipWriter::new(BufWriter::new(file));
     let options = match writing.style.compress {
-        Some(true) => SimpleFileOptions::default().compression_method(CompressionMethod::Deflated),
+        Some(true) => SimpleFileOptions::default()
+            .compression_method(CompressionMethod::Deflated)
+            .compression_level(Some(hdf5::DEFLATE_LEVEL.into())),
         _ => SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
     };
     for (name, values) in arrays {

@@ -10,7 +10,7 @@ use crate::fault::{fail, read_error, refuse};
 use crate::input::{Bytes, Input};
 use crate::member::{Member, Members, pick};
 use crate::stored::Origin;
-use crate::{Format, Reading, Stored, hdf5, mat, npy, npz, raw, text, zarr};
+use crate::{Format, Options, Reading, Stored, hdf5, mat, npy, npz, raw, text, zarr};
 
 /// The array in one file or Zarr store. Only text is read now.
 pub fn open(path: &Path, reading: Reading<'_>) -> Result<Stored> {
@@ -29,36 +29,26 @@ impl<'a> Source<'a> {
         path: &'a Path,
         Reading { options, spill_folder, .. }: Reading<'_>,
     ) -> io::Result<Self> {
-        if let Some(store) = zarr::store_at(path) {
-            return Ok(Self::Store(store));
-        }
-        let input = Input::open(path, spill_folder)?;
-        let is_named_raw = options.dtype.is_some() && Format::named(path) == Some(Format::Raw);
-        // Raw numbers may begin with any bytes at all.
-        let format = match options.shape.is_some() || options.offset > 0 {
-            true => Format::Raw,
-            false => match Format::of(&input) {
-                Ok(format) if !is_named_raw || format == Format::Npy => format,
-                Err(why) if !is_named_raw => return Err(why),
-                _ => Format::Raw,
-            },
+        let (format, source) = match zarr::store_at(path) {
+            Some(store) => (Format::Zarr, Self::Store(store)),
+            None => {
+                let input = Input::open(path, spill_folder)?;
+                let format = format_of(&input, options)?;
+                (format, Self::File(path, input, format))
+            }
         };
-        if format == Format::Raw && options.dtype.is_none() && options.shape.is_none() {
-            let start = input.get(0..8)?;
-            fail!(
-                "it begins \"{}\", as no known format does; for raw numbers, give their dtype and shape",
-                start.escape_ascii()
-            );
+        match options.stray(format) {
+            Some(option) => refuse!(
+                "it is {}, for which {option} means nothing; take a slice of the array",
+                format.name()
+            ),
+            None => Ok(source),
         }
-        Ok(Self::File(path, input, format))
     }
 
     pub fn array(&self, reading: Reading<'_>) -> io::Result<Stored> {
         if let Self::File(_, input, Format::Text) = self {
             return text::read(input, reading);
-        }
-        if reading.options.columns.is_some() {
-            refuse!("it is not text, so it has no columns to pick; take a slice of the array");
         }
         let array = pick(reading.options.name.as_deref(), |members| self.list(members, reading))?;
         Ok(match self {
@@ -88,5 +78,28 @@ impl<'a> Source<'a> {
                 members.add(Member::new("", Ok(raw::read(input, reading.options)?)))
             }
         }
+    }
+}
+
+/// Raw numbers may begin with any bytes at all, so for those the options decide.
+fn format_of(input: &Input, options: &Options) -> io::Result<Format> {
+    let is_named_raw = options.dtype.is_some() && Format::named(input.path()) == Some(Format::Raw);
+    let has_offset = options.offset > 0 && (options.shape.is_some() || !options.is_shared);
+    match Format::of(input) {
+        _ if has_offset && options.dtype.is_some() => Ok(Format::Raw),
+        Ok(known) if known == Format::Npy || (known.holds_several() && !is_named_raw) => {
+            match options.shape {
+                Some(_) => {
+                    refuse!("it is {}, which has its own shape; reshape the array", known.name())
+                }
+                None => Ok(known),
+            }
+        }
+        _ if is_named_raw || options.shape.is_some() => Ok(Format::Raw),
+        Ok(Format::Raw) if options.dtype.is_none() => fail!(
+            "it begins \"{}\", as no known format does; for raw numbers, give their dtype and shape",
+            input.get(0..8)?.escape_ascii()
+        ),
+        found => found,
     }
 }

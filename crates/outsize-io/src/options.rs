@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use outsize_core::{DType, Result};
 
+use crate::Format;
+
 /// Each is documented on `outsize::Loading`. What is `None` is found from the file.
 #[derive(Clone, Debug, Default)]
 #[allow(missing_docs)]
@@ -20,9 +22,33 @@ pub struct Options {
     pub delimiter: Option<char>,
     pub decimal: Option<char>,
     pub comments: Option<Vec<String>>,
+    pub missing: Vec<String>,
     pub header: Option<bool>,
     pub skip_rows: usize,
     pub max_rows: Option<usize>,
+
+    /// Whether these are for several files, so that those for another format are no mistake.
+    pub is_shared: bool,
+}
+
+impl Options {
+    /// One that is set, and means nothing for a format.
+    pub(crate) fn stray(&self, format: Format) -> Option<&'static str> {
+        let given = [
+            (Format::Raw, "offset", self.offset > 0),
+            (Format::Raw, "order", self.is_column_major),
+            (Format::Text, "delimiter", self.delimiter.is_some()),
+            (Format::Text, "decimal", self.decimal.is_some()),
+            (Format::Text, "comments", self.comments.is_some()),
+            (Format::Text, "missing", !self.missing.is_empty()),
+            (Format::Text, "header", self.header.is_some()),
+            (Format::Text, "skip_rows", self.skip_rows > 0),
+            (Format::Text, "max_rows", self.max_rows.is_some()),
+            (Format::Text, "columns", self.columns.is_some()),
+        ];
+        let found = given.into_iter().find(|&(own, _, is_set)| is_set && own != format);
+        found.map(|(_, name, _)| name).filter(|_| !self.is_shared)
+    }
 }
 
 /// A column of a text file.
@@ -60,8 +86,8 @@ pub struct Reading<'a> {
     pub options: &'a Options,
     /// For a pipe's bytes, and for parsed text that outgrows its room.
     pub spill_folder: &'a Path,
-    /// Bytes of RAM.
-    pub room: usize,
+    /// The budget of RAM.
+    pub budget: usize,
     /// Told now and then how many bytes are read, and of how many. An error ends the reading.
     pub go_on: &'a dyn Fn(usize, usize) -> Result<()>,
 }
@@ -70,22 +96,27 @@ pub struct Reading<'a> {
 pub(crate) struct Kept {
     options: Options,
     spill_folder: PathBuf,
-    room: usize,
+    budget: usize,
 }
 
 impl Reading<'_> {
+    /// What parsed text may take.
+    pub(crate) fn room(&self) -> usize {
+        (self.budget / 4).min(1 << 30)
+    }
+
     pub(crate) fn kept(&self) -> Kept {
         Kept {
             options: self.options.clone(),
             spill_folder: self.spill_folder.into(),
-            room: self.room,
+            budget: self.budget,
         }
     }
 }
 
 impl Kept {
     pub fn reading(&self) -> Reading<'_> {
-        let Self { options, spill_folder, room } = self;
-        Reading { options, spill_folder, room: *room, go_on: &|_, _| Ok(()) }
+        let Self { options, spill_folder, budget } = self;
+        Reading { options, spill_folder, budget: *budget, go_on: &|_, _| Ok(()) }
     }
 }

@@ -190,6 +190,7 @@ impl OutputFolder {
 
     /// Whatever folder was at the target ends up under the temporary name, and is deleted.
     pub fn publish(self) -> io::Result<()> {
+        platform::sync_folders(&self.temporary)?;
         let _not_discarded = UNFINISHED_FOLDERS.read();
         let Self { target, temporary } = &self;
         if !target.exists() {

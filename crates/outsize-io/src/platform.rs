@@ -68,6 +68,17 @@ pub fn most_open_files() -> usize {
     usize::MAX
 }
 
+/// Waits until the disk has the names in a folder and in those within it, where that can be asked.
+pub fn sync_folders(folder: &Path) -> io::Result<()> {
+    for entry in folder.read_dir()?.collect::<io::Result<Vec<_>>>()? {
+        if entry.file_type()?.is_dir() {
+            sync_folders(&entry.path())?;
+        }
+    }
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
 /// What tells a file from another that has taken its name, where the system says.
 pub fn identity(file: &Metadata) -> Option<(u64, u64)> {
     #[cfg(unix)]

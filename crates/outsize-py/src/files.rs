@@ -37,7 +37,7 @@ fn loading(options: &Bound<'_, PyDict>) -> PyResult<Loading> {
     let loading = with_options!(Loading::new(), options,
         name: plain::<String>, dtype: dtype::from_python, offset: plain, column_major: plain,
         big_endian: plain, columns: columns, delimiter: plain, decimal: plain,
-        comments: plain::<Vec<String>>, header: plain, skip_rows: plain, max_rows: plain,
+        comments: plain::<Vec<String>>, missing: plain::<Vec<String>>, header: plain, skip_rows: plain, max_rows: plain,
     );
     Ok(match options.get_item("shape")? {
         Some(shape) => loading.shape(&plain::<Vec<isize>>(&shape)?),

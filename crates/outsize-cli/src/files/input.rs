@@ -25,6 +25,10 @@ pub struct ReadFlags {
     #[arg(long, value_name = "MARK")]
     comments: Option<Vec<String>>,
 
+    /// What else stands for a missing value, such as -999; repeat it for several
+    #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
+    missing: Option<Vec<String>>,
+
     /// Whether there is a row of names, true or false [default: found from the file]
     #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     header: Option<bool>,
@@ -63,8 +67,10 @@ fn delimiter(text: &str) -> Result<char, &'static str> {
 }
 
 impl ReadFlags {
-    pub fn load(&self, text: &OsStr) -> Result<Array, Failure> {
+    /// `is_shared` if the flags are for other files too, whose format may be another.
+    pub fn load(&self, text: &OsStr, is_shared: bool) -> Result<Array, Failure> {
         let (files, loading) = self.parse(text)?;
+        let loading = loading.shared(is_shared);
         match &files[..] {
             [only] => loading.load(only),
             several => loading.load_all(several),
@@ -102,9 +108,7 @@ impl ReadFlags {
             Some((_, Some(form))) => {
                 let (dtype, shape) =
                     form.map_err(|why| Failure::new(format!("in '{}': {why}", text.display())))?;
-                let raw =
-                    self.loading().dtype(dtype).shape(&shape).offset(self.offset.unwrap_or(0));
-                raw.column_major(self.column_major).big_endian(self.big_endian)
+                self.loading().dtype(dtype).shape(&shape)
             }
             Some((name, None)) => self.loading().name(name),
         };
@@ -121,7 +125,7 @@ impl ReadFlags {
                 }
             )+};
         }
-        pass_on!(delimiter, decimal, comments, header, skip_rows, max_rows, dtype);
+        pass_on!(delimiter, decimal, comments, missing, header, skip_rows, max_rows, dtype, offset);
         loading
     }
 }
@@ -167,7 +171,7 @@ fn advised(why: outsize::Error, file: &Path) -> Failure {
             format!("list them after a colon, by name or from 0, as in {file}:1,2 or {file}:1:"),
         ),
         ("dtype and shape", format!("write them after a colon, as in '{file}:f32[-1,3]'")),
-        ("the option", "each option is a flag here, as in --decimal , or --skip-rows 2".into()),
+        ("the option", "options are flags here: name=value is --name value, with - for _".into()),
     ];
     let advice = advice.iter().filter(|(request, _)| why.contains(request));
     Failure::new(advice.fold(why.clone(), |all, (_, help)| format!("{all}\nhelp: {help}")))

@@ -71,7 +71,7 @@ fn contents(role: &str, rest: &OsStr, seed: u64) -> Result<Array, Mistake> {
         ))?,
         None if rest.is_empty() => Err(format!("nothing follows the colon\nhelp: {FORMS}"))?,
         None => ReadFlags::default()
-            .load(rest)
+            .load(rest, false)
             .map_err(|Failure(why)| why.trim_start_matches("error: ").into()),
     }
 }

@@ -45,6 +45,7 @@ fn bad_arguments_change_nothing() {
         (&["unknown", "-o", "a.mat:1x"], "no name in MATLAB"),
         (&["1, 2", "-o", "a.npz:x"], "1 names, and the results number 2"),
         (&["a", "a=b.mat:x"], "cannot read b.mat: "),
+        (&["a", "a=a.npy", "--max-rows=1"], "max_rows means nothing"),
         (&["a", "a=*.csv"], "no file matches"),
         (&["unknown", "-o", "absent/a.npy"], "no directory"),
     ] {
@@ -95,7 +96,8 @@ fn text_has_its_columns_after_a_colon_and_its_options_as_flags() {
     for files in ["x=run *.csv:b", "x=run 10.csv,run 2.csv:-1", "x=.:2:"] {
         assert_eq!(printed(eval_in(&folder, &["x", files])), "[[2 4]\n [6 8]]");
     }
-    refused(eval_in(&folder, &["x", "x=run 2.csv:a"]), "--decimal");
+    refused(eval_in(&folder, &["x", "x=run 2.csv:a"]), "options are flags");
+    refused(eval_in(&folder, &["x", "x=run 2.csv"]), "as in run 2.csv:1,2");
     assert_eq!(printed(eval_in(&folder, &["sum(x)", "x=run 2.csv:a", "--decimal", ","])), "4.75");
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use lru::LruCache;
 use parking_lot::Mutex;
 
-use super::Chunk;
+use super::{ALWAYS_ALLOWED, Chunk};
 
 /// What a chunk takes beside its bytes.
 const OVERHEAD: usize = 256;
@@ -33,12 +33,13 @@ impl Shelf {
         CACHE.lock().chunks.get(&(self.0, number)).cloned()
     }
 
-    /// The latest chunk stays even if it is larger than `room`, or each tile would decode it again.
+    /// The latest few stay even if they are larger than `room`, or each tile would decode them again.
     pub fn put(&self, number: usize, chunk: Arc<Chunk>, room: usize) {
         let cache = &mut *CACHE.lock();
         cache.bytes += size(&chunk);
         cache.bytes -= cache.chunks.put((self.0, number), chunk).map_or(0, |old| size(&old));
-        while cache.bytes > room && cache.chunks.len() > 1 {
+        let least = |cache: &Cache| if cache.bytes <= ALWAYS_ALLOWED { 3 } else { 1 };
+        while cache.bytes > room && cache.chunks.len() > least(cache) {
             cache.bytes -= cache.chunks.pop_lru().map_or(0, |(_, old)| size(&old));
         }
     }

@@ -87,6 +87,11 @@ impl Grid {
         (0..place.len()).map(range).collect()
     }
 
+    /// The size of an element.
+    pub fn itemsize(&self) -> usize {
+        self.itemsize
+    }
+
     /// The size of a chunk when it is decoded.
     pub fn chunk_bytes(&self) -> usize {
         self.chunk.iter().fold(self.itemsize, |bytes, &side| bytes.saturating_mul(side))
@@ -115,9 +120,15 @@ impl Grid {
         self.strides().into_iter().zip(&self.chunk).find_map(thickness).unwrap_or(1)
     }
 
-    /// About how many bytes are decoded for a region that begins where a chunk does, counting
-    /// those that idle threads could have decoded meanwhile.
+    /// About how many bytes are decoded for a region, counting those that idle threads could have
+    /// decoded meanwhile.
     pub fn cost(&self, region: &Region) -> f64 {
+        let threads = thread_count().min(self.count() / self.run).max(1) as f64;
+        (self.touched(region) / threads).ceil() * threads * self.chunk_bytes() as f64
+    }
+
+    /// About how many chunks hold a region that begins where one does.
+    pub fn touched(&self, region: &Region) -> f64 {
         let run = (region.run / self.itemsize, self.itemsize);
         let along = |(axis, stride): (usize, usize)| {
             let (extent, side) = (self.shape[axis], self.chunk[axis]);
@@ -131,9 +142,7 @@ impl Grid {
             }
             most.min((reach.min(extent - 1) / side + 1) as f64)
         };
-        let chunks: f64 = self.strides().into_iter().enumerate().map(along).product();
-        let threads = thread_count().min(self.count() / self.run).max(1) as f64;
-        (chunks / threads).ceil() * threads * self.chunk_bytes() as f64
+        self.strides().into_iter().enumerate().map(along).product()
     }
 }
 

@@ -12,7 +12,7 @@ mod tests;
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 
 use outsize_core::{ByteSize, Region, Result};
 
@@ -25,8 +25,9 @@ pub(crate) use grid::dense_strides;
 use slab::Slab;
 use strided::{Axis, Target};
 
-/// Bounds the memory that a very ragged region takes to describe.
+/// These bound the memory that a ragged region, or one of tiny chunks, takes to describe.
 const SLABS_AT_ONCE: usize = 1 << 14;
+const USES_AT_ONCE: usize = 1 << 17;
 /// A chunk of this size is decoded whatever the budget.
 const ALWAYS_ALLOWED: usize = 64 << 20;
 
@@ -79,6 +80,8 @@ pub struct Chunked {
     origin: Origin,
     shelf: Shelf,
     decoded: AtomicUsize,
+    /// Bytes decoded, less those used.
+    wasted: AtomicIsize,
 }
 
 /// A chunk's number, and that of a slab that it has a part of.
@@ -86,7 +89,7 @@ type Use = (usize, usize);
 
 impl Chunked {
     pub(crate) fn new((grid, decode): (Grid, Decode), origin: Origin) -> Self {
-        Self { grid, decode, origin, shelf: Shelf::new(), decoded: AtomicUsize::new(0) }
+        Self { grid, decode, origin, shelf: Shelf::new(), decoded: 0.into(), wasted: 0.into() }
     }
 
     /// Its chunks.
@@ -99,6 +102,12 @@ impl Chunked {
         self.decoded.swap(0, Relaxed)
     }
 
+    /// Whether so many bytes have been decoded in vain since this last said so.
+    pub fn has_wasted(&self, bytes: usize) -> bool {
+        let restart = |wasted: isize| (wasted.max(0) as usize >= bytes).then_some(0);
+        self.wasted.fetch_update(Relaxed, Relaxed, restart).is_ok()
+    }
+
     /// Packs regions that lie inside the array, each from a byte of `into` that is past the last.
     pub fn gather(
         &self,
@@ -107,12 +116,17 @@ impl Chunked {
         terms: Terms<'_>,
     ) -> Result<()> {
         let (target, mut slabs, mut end) = (Target::new(into), Vec::new(), 0);
-        let mut take = |slab| {
-            slabs.push(slab);
-            match slabs.len() {
-                SLABS_AT_ONCE => self.fill(&std::mem::take(&mut slabs), &target, terms),
-                _ => Ok(()),
-            }
+        let mut uses = 0;
+        let mut take = |slab: Slab| {
+            slab.in_parts(&self.grid, USES_AT_ONCE, &mut |part, count| {
+                slabs.push(part);
+                uses += count;
+                if slabs.len() < SLABS_AT_ONCE && uses < USES_AT_ONCE {
+                    return Ok(());
+                }
+                uses = 0;
+                self.fill(&std::mem::take(&mut slabs), &target, terms)
+            })
         };
         for (region, packed) in regions {
             assert!(end <= packed, "two regions are packed into the same bytes");
@@ -161,11 +175,13 @@ impl Chunked {
         cache_room: usize,
     ) -> io::Result<usize> {
         let (place, itemsize) = (self.grid.place(number), self.grid.itemsize);
+        let (part, mut used) = (self.grid.part(&place), 0);
+        let size: usize = part.iter().map(Range::len).product();
         let chunk = self.shelf.get(number).map(Ok).unwrap_or_else(|| {
-            self.decoded.fetch_add(self.grid.chunk_bytes(), Relaxed);
+            self.decoded.fetch_add(size * itemsize, Relaxed);
+            self.wasted.fetch_add((size * itemsize) as isize, Relaxed);
             (self.decode)(&place).map(Arc::new)
         })?;
-        let (part, mut used) = (self.grid.part(&place), 0);
         for slab in slabs {
             let (mut from, mut to, mut axes) = (0, slab.packed, Vec::with_capacity(part.len()));
             for ((side, range), stride) in slab.sides.iter().zip(&part).zip(&chunk.strides) {
@@ -183,7 +199,8 @@ impl Chunked {
             // chunk, and that is given to one thread.
             unsafe { target.copy(to, &chunk.bytes[from..], axes, itemsize) };
         }
-        if used < part.iter().map(Range::len).product() {
+        self.wasted.fetch_sub((used * itemsize) as isize, Relaxed);
+        if used < size {
             self.shelf.put(number, chunk, cache_room);
         }
         Ok(used * itemsize)

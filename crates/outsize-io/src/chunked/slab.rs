@@ -8,6 +8,7 @@ use outsize_core::Region;
 use super::grid::{Grid, dense_strides};
 
 /// Evenly spaced indices along each axis, and where their elements go in a buffer.
+#[derive(Clone)]
 pub(crate) struct Slab {
     /// The byte of the buffer for the first element.
     pub packed: usize,
@@ -33,6 +34,34 @@ impl Side {
 }
 
 impl Slab {
+    /// Gives `take` parts of it that each touch at `most` so many chunks, and how many that is.
+    pub fn in_parts(
+        mut self,
+        grid: &Grid,
+        most: usize,
+        take: &mut dyn FnMut(Self, usize) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let along = |axis: usize| {
+            let (Side { start, step, count, .. }, width) = (self.sides[axis], grid.chunk[axis]);
+            count.min((start + (count - 1) * step) / width - start / width + 1)
+        };
+        let count = (0..self.sides.len()).map(along).product();
+        let Some(axis) =
+            (0..self.sides.len()).find(|&axis| along(axis) > 1).filter(|_| count > most)
+        else {
+            return take(self, count);
+        };
+        // The cut is between two chunks, so that none is decoded twice.
+        let (side, width, mut rest) = (self.sides[axis], grid.chunk[axis], self.clone());
+        let middle = (side.start + (side.count - 1) / 2 * side.step) / width * width;
+        let steps = side.steps_in(&(0..middle.max(side.start / width * width + width))).end;
+        self.sides[axis].count = steps;
+        rest.sides[axis] =
+            Side { start: side.start + steps * side.step, count: side.count - steps, ..side };
+        rest.packed += steps * side.packed;
+        self.in_parts(grid, most, take).and_then(|()| rest.in_parts(grid, most, take))
+    }
+
     /// The numbers of the chunks that hold any of it.
     pub fn chunks(&self, grid: &Grid) -> Vec<usize> {
         let mut numbers = vec![0];

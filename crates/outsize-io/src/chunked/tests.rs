@@ -69,3 +69,12 @@ fn a_chunk_that_is_read_a_row_at_a_time_is_decoded_once() {
     }
     assert_eq!(log.lock().len(), 4);
 }
+
+#[test]
+fn a_region_of_very_many_chunks_is_read_in_parts() {
+    let (array, log) = counting(&[701, 1203], &[2, 2]);
+    let region = Region { start: 4 * 1204, run: 4 * 1202, repeats: vec![(700, 4 * 1203)] };
+    let wanted = (1203..701 * 1203).filter(|at| at % 1203 > 0);
+    assert!(gathered(&array, region).into_iter().eq(wanted));
+    assert!(log.lock().len() == 351 * 602 && 351 * 602 > USES_AT_ONCE);
+}

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use outsize_core::counters::BYTES_READ;
 use outsize_core::{DType, Region};
-use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, H5Type};
+use rust_hdf5::format::messages::filter::{FILTER_JPEG, FILTER_ZFP};
+use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, H5Type, LinkClass};
 
-use super::{datatype, guarded};
+use super::datatype;
 use crate::Stored;
 use crate::chunked::{Chunk, Grid, slab};
-use crate::fault::{byte_size, fail, within};
+use crate::fault::{byte_size, fail, guarded, within};
 use crate::input::Input;
 use crate::member::{Member, Members, other_kind};
 use crate::number::Number;
@@ -37,7 +38,49 @@ pub(crate) fn list(input: &Input, members: &mut Members<'_>) -> io::Result<()> {
     if let Some(found) = members.wanted.map(member).filter(|found| found.shape.is_some()) {
         return members.add(found);
     }
-    guarded(|| file.dataset_names())?.iter().try_for_each(|name| members.add(member(name)))
+    guarded(|| file.dataset_names())?.iter().try_for_each(|name| members.add(member(name)))?;
+    for (name, target) in external_links(&file) {
+        members.add(match member(&name) {
+            found if found.shape.is_some() => found,
+            _ if guarded(|| file.root_group().group(&name)).is_ok() => {
+                Member::new(name, other_kind(format_args!("a link to a group in {target}")))
+            }
+            _ => Member::new(
+                name,
+                Err(io::Error::other(format!("it links to {target}, where it is not found"))),
+            ),
+        })?;
+    }
+    Ok(())
+}
+
+/// The name of each link to another file, and that file's.
+fn external_links(file: &H5File) -> Vec<(String, String)> {
+    const MOST_GROUPS: usize = 10_000;
+    let (mut links, mut groups, mut next) =
+        (Vec::new(), vec![(String::new(), file.root_group())], 0);
+    while let Some((prefix, group)) = groups.get(next).filter(|_| next < MOST_GROUPS) {
+        let mut inner = Vec::new();
+        for own in guarded(|| group.link_names()).unwrap_or_default() {
+            if let Ok(LinkClass::External { file, .. }) = guarded(|| group.link_class(&own)) {
+                links.push((format!("{prefix}{own}"), file));
+            }
+        }
+        // Hard links can make a circle of groups.
+        let is_new = |own: &String| prefix.split('/').filter(|outer| outer == own).count() < 2;
+        for own in guarded(|| group.group_names()).unwrap_or_default().into_iter().filter(is_new) {
+            if let Ok(LinkClass::Hard) = guarded(|| group.link_class(&own)) {
+                inner.extend(
+                    guarded(|| group.group(&own))
+                        .ok()
+                        .map(|group| (format!("{prefix}{own}/"), group)),
+                );
+            }
+        }
+        groups.extend(inner);
+        next += 1;
+    }
+    links
 }
 
 pub(crate) fn shape(dataset: &H5Dataset) -> io::Result<Vec<usize>> {
@@ -55,6 +98,13 @@ pub(crate) fn read(
     } else {
         part
     });
+    let filters = guarded(|| dataset.filters()).unwrap_or_default();
+    if let Some(lossy) =
+        filters.iter().find(|filter| [FILTER_ZFP, FILTER_JPEG].contains(&filter.id))
+    {
+        let name = if lossy.id == FILTER_ZFP { "ZFP" } else { "JPEG" };
+        fail!("its filter {name} cannot be read; rewrite it with another, as h5repack does");
+    }
     if dataset.is_null() {
         return other_kind("a data set with no shape");
     }

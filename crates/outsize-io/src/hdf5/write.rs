@@ -6,8 +6,9 @@ use std::io;
 use rust_hdf5::format::messages::filter::apply_filters;
 use rust_hdf5::{DatatypeMessage, FilterPipeline, H5Dataset, H5File, LibverBound};
 
-use super::{datatype, guarded};
+use super::datatype;
 use crate::chunked::Grid;
+use crate::fault::guarded;
 use crate::number::Number;
 use crate::output::Output;
 use crate::save::groups_of;

@@ -12,12 +12,11 @@ use crate::Stored;
 use crate::fault::{byte_size, fail};
 use crate::inflate::{Inflated, Wrapping};
 use crate::input::{Bytes, Input, Section};
-use crate::member::{DEEPEST, Member, Members, other_kind};
+use crate::member::{DEEPEST, MOST_AXES, Member, Members, other_kind};
 use crate::stored::{Content, Fetch, converted};
 
 pub(super) const IS_COMPLEX: u32 = 0x800;
 pub(super) const IS_LOGICAL: u32 = 0x200;
-const MOST_AXES: usize = 1024;
 
 pub(super) fn is_compressed(input: &Input, is_big_endian: bool) -> bool {
     let mut tag = [0; 8];

@@ -8,10 +8,10 @@ use rust_hdf5::{H5Dataset, H5File, H5Group};
 
 use super::class::{self, NUMERIC};
 use crate::Stored;
-use crate::fault::{byte_size, fail};
-use crate::hdf5::{self, guarded};
+use crate::fault::{byte_size, fail, guarded};
+use crate::hdf5;
 use crate::input::Input;
-use crate::member::{DEEPEST, Member, Members, other_kind};
+use crate::member::{DEEPEST, MOST_AXES, Member, Members, other_kind};
 use crate::stored::Content;
 
 pub(super) const CLASS: &str = "MATLAB_class";
@@ -99,7 +99,7 @@ fn variable(name: String, dataset: H5Dataset) -> Member {
 }
 
 fn empty(dataset: &H5Dataset, dtype: DType) -> io::Result<Stored> {
-    let is_short = guarded(|| dataset.total_elements())? <= 1024;
+    let is_short = guarded(|| dataset.total_elements())? <= MOST_AXES as u64;
     let shape = if is_short { guarded(|| dataset.read_numeric_as::<u64>())? } else { Vec::new() };
     let shape: Vec<_> = shape.into_iter().map(|extent| extent as usize).collect();
     if byte_size(&shape, dtype)? > 0 {

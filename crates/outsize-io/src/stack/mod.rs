@@ -32,6 +32,10 @@ pub fn open_stack<T>(
     reading: Reading<'_>,
     take: impl Fn(Stored) -> Result<T>,
 ) -> Result<Option<T>> {
+    // A pipe can be opened only once.
+    if paths[0].metadata().is_ok_and(|first| !first.is_file() && !first.is_dir()) {
+        return Ok(None);
+    }
     let in_first = |cause| read_error(&paths[0], cause);
     if let Source::File(.., Format::Text) = Source::open(&paths[0], reading).map_err(in_first)? {
         return text::read_stack(paths, reading, take).map(Some).map_err(in_first);

@@ -1,9 +1,10 @@
 //! The files that a pattern or a folder stands for, and their order.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use glob::MatchOptions;
+use glob::{MatchOptions, Pattern};
 use outsize_core::Result;
 
 use crate::fault::{fail, read_error, refuse};
@@ -14,52 +15,74 @@ const LITTER: [&str; 2] = ["Thumbs.db", "desktop.ini"];
 
 /// The files of a folder or a pattern, in natural order, or `None` if the path names one array.
 pub fn files_named(path: &Path) -> Result<Option<Vec<PathBuf>>> {
-    let pattern = path.to_str().filter(|text| text.contains(['*', '?', '[']));
-    let files = match pattern {
-        _ if path.is_dir() && zarr::store_at(path).is_none() => in_folder(path),
-        Some(pattern) if path.symlink_metadata().is_err() => matching(pattern),
+    let (files, lack) = match path.symlink_metadata() {
+        Ok(_) if path.is_dir() && zarr::store_at(path).is_none() => {
+            (arrays(matching(path, "*".as_ref())), "it is a directory with no files in it")
+        }
+        Err(_) if is_pattern(path.as_os_str()) => (arrays(expanded(path)), "no file matches"),
         _ => return Ok(None),
     };
-    files.map(|files| Some(in_natural_order(files))).map_err(|cause| read_error(path, cause))
+    let found = files.and_then(|files| if files.is_empty() { fail!("{lack}") } else { Ok(files) });
+    found.map(|files| Some(in_natural_order(files))).map_err(|cause| read_error(path, cause))
 }
 
-fn is_array(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    !LITTER.contains(&&*name) && (!path.is_dir() || zarr::store_at(path).is_some())
+/// A path, and whether it is a folder.
+type Found = (PathBuf, bool);
+
+fn is_pattern(name: &OsStr) -> bool {
+    name.as_encoded_bytes().iter().any(|byte| b"*?[".contains(byte))
 }
 
-fn in_folder(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut files =
-        folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    let is_hidden = |path: &Path| {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+fn arrays(found: io::Result<Vec<Found>>) -> io::Result<Vec<PathBuf>> {
+    let is_array = |(path, is_folder): &Found| match is_folder {
+        true => zarr::store_at(path).is_some(),
+        false => !LITTER.iter().any(|name| path.ends_with(name)),
     };
-    files.retain(|path| !is_hidden(path) && is_array(path));
-    if files.is_empty() {
-        fail!("it is a directory with no files in it");
-    }
-    Ok(files)
+    Ok(found?.into_iter().filter(is_array).map(|(path, _)| path).collect())
 }
 
-fn matching(pattern: &str) -> io::Result<Vec<PathBuf>> {
-    // A folder that exists is meant as it is spelled, whatever brackets its name has.
-    let literal = Path::new(pattern)
-        .ancestors()
-        .find(|folder| folder.is_dir())
-        .and_then(Path::to_str)
-        .unwrap_or("");
-    let escaped = glob::Pattern::escape(literal) + &pattern[literal.len()..];
-    let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
-    let found = match glob::glob_with(&escaped, options) {
-        Ok(found) => found.map(|path| path.map_err(io::Error::from)),
+/// The `glob` crate's own walk passes over names that are not UTF-8, or panics at them.
+fn expanded(pattern: &Path) -> io::Result<Vec<Found>> {
+    let mut found = vec![(PathBuf::new(), true)];
+    for name in pattern {
+        let mut folders: Vec<_> =
+            found.drain(..).filter(|(_, is_folder)| *is_folder).map(|(path, _)| path).collect();
+        while let Some(folder) = folders.pop() {
+            // A name that exists is meant as it is spelled, whatever brackets it has.
+            if let Ok(literal) = folder.join(name).metadata() {
+                found.push((folder.join(name), literal.is_dir()));
+            } else if name == "**" {
+                let inner = matching(&folder, "*".as_ref())?.into_iter();
+                folders.extend(
+                    inner
+                        .filter(|(path, is_folder)| *is_folder && !path.is_symlink())
+                        .map(|(path, _)| path),
+                );
+                found.push((folder, true));
+            } else if is_pattern(name) {
+                found.extend(matching(&folder, name)?);
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// What has a name that fits, in one folder.
+fn matching(folder: &Path, pattern: &OsStr) -> io::Result<Vec<Found>> {
+    let pattern = match Pattern::new(&pattern.to_string_lossy()) {
+        Ok(pattern) => pattern,
         Err(why) => refuse!("there is no such file, and it is no pattern: {}", why.msg),
     };
-    let mut files = found.collect::<io::Result<Vec<_>>>()?;
-    files.retain(|path| is_array(path));
-    if files.is_empty() {
-        fail!("no file matches");
+    let (options, mut found) =
+        (MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() }, Vec::new());
+    for entry in Path::new(".").join(folder).read_dir()? {
+        let (name, kind) = entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)))?;
+        if pattern.matches_with(&name.to_string_lossy(), options) {
+            let path = folder.join(name);
+            found.push((path.clone(), kind.is_dir() || (kind.is_symlink() && path.is_dir())));
+        }
     }
-    Ok(files)
+    Ok(found)
 }
 
 /// Sorted so that `run2` comes before `run10`.

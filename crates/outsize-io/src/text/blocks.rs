@@ -13,10 +13,14 @@ use crate::fault::fail;
 use crate::input::{Bytes, Input, Stream};
 
 pub(super) const BLOCK: usize = 1 << 20;
-const LONGEST_LINE: usize = 256 << 20;
 /// A quote that is not closed within so many bytes is only a character.
 const LONGEST_QUOTE: usize = 64 << 10;
 const GZIP: [u8; 3] = [0x1f, 0x8b, 8];
+
+/// Cutting a line into cells can take twenty times its size.
+pub(super) fn longest_line(budget: usize) -> usize {
+    (budget / 32).clamp(2 * BLOCK, 256 * BLOCK)
+}
 
 pub(crate) fn is_start(start: &[u8]) -> bool {
     start.starts_with(&GZIP) || is_text(start)
@@ -60,10 +64,11 @@ pub(super) struct Blocks<'a> {
     /// What has been read and not yet given out.
     rest: Block,
     is_ended: bool,
+    longest_line: usize,
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(input: &Arc<Input>, comments: &'a [String]) -> io::Result<Self> {
+    pub fn new(input: &Arc<Input>, comments: &'a [String], budget: usize) -> io::Result<Self> {
         let mut source: Box<dyn Read> = Box::new(Stream::new(input.clone()));
         let mut start = input.get(0..512)?;
         if start.starts_with(&GZIP) {
@@ -84,7 +89,13 @@ impl<'a> Blocks<'a> {
             );
         }
         let rest = Block { bytes: Vec::with_capacity(input.len_up_to(BLOCK)? + 1), offset: 0 };
-        Ok(Self { text: source, comments, rest, is_ended: false })
+        Ok(Self {
+            text: source,
+            comments,
+            rest,
+            is_ended: false,
+            longest_line: longest_line(budget),
+        })
     }
 
     pub fn next(&mut self) -> io::Result<Option<Block>> {
@@ -93,8 +104,11 @@ impl<'a> Blocks<'a> {
             if self.is_ended {
                 break bytes.len();
             }
-            if bytes.len() > LONGEST_LINE {
-                fail!("it has a line of more than {}", ByteSize(LONGEST_LINE));
+            if bytes.len() > self.longest_line {
+                fail!(
+                    "it has a line of more than {}, which is all that the memory budget allows",
+                    ByteSize(self.longest_line)
+                );
             }
             let wanted = BLOCK.max(bytes.len() / 2);
             self.is_ended =

@@ -2,7 +2,9 @@
 
 use outsize_core::Complex64;
 
-const MISSING: [&[u8]; 7] = [b"", b"NA", b"N/A", b"#N/A", b"<NA>", b"NULL", b"None"];
+/// In these cases only, since `Na` is sodium and `nA` a current.
+const MISSING: [&str; 11] =
+    ["", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "none"];
 /// What may stand between thousands, whatever the decimal mark: an apostrophe or a fixed space.
 const SPACERS: [&str; 4] = ["'", "\u{a0}", "\u{202f}", "\u{2009}"];
 
@@ -32,7 +34,7 @@ impl Cell {
         let is = |word: &[u8]| text.eq_ignore_ascii_case(word);
         match real(text, decimal) {
             Some(number) => Some(number),
-            None if MISSING.into_iter().any(is) => Some(Self::Missing),
+            None if MISSING.iter().any(|word| word.as_bytes() == text) => Some(Self::Missing),
             None if is(b"true") || is(b"false") => Some(Self::Bool(is(b"true"))),
             None => complex(text, decimal).map(Self::Complex),
         }
@@ -45,12 +47,19 @@ impl Cell {
     }
 }
 
-/// What a spreadsheet or Microsoft's C library writes after `#` in place of a number.
+/// Whether the text begins with what a spreadsheet writes for a number that it lacks or cannot
+/// fit, such as `#DIV/0!`, `#WERT!` or `#####`, and not with a comment.
 pub(super) fn is_error_code(text: &[u8]) -> bool {
-    const CODES: [&str; 9] =
-        ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!", "NV", "ERROR!"];
-    let rest = |code: &&str| text.strip_prefix(b"#")?.strip_prefix(code.as_bytes());
-    CODES.iter().filter_map(rest).any(|rest| !rest.first().is_some_and(u8::is_ascii_alphanumeric))
+    let len = text.iter().position(|byte| b",;\t| ".contains(byte)).unwrap_or(text.len());
+    let is_code = |byte: &u8| byte.is_ascii_uppercase() || b"/0".contains(byte);
+    match &text[..len] {
+        b"#N/A" | b"#NV" => true,
+        [b'#', code @ .., b'!' | b'?'] => !code.is_empty() && code.iter().all(is_code),
+        hashes @ [_, _, _, _, ..] if hashes.iter().all(|&byte| byte == b'#') => {
+            matches!(text[len..], [b',' | b';' | b'\t', b'-' | b'0'..=b'9', ..])
+        }
+        _ => false,
+    }
 }
 
 fn real(text: &[u8], decimal: Decimal) -> Option<Cell> {

@@ -30,7 +30,7 @@ impl<'a> Collection<'a> {
         self.len += bytes.len();
         self.parts.push((at, bytes));
         let folder = self.reading.spill_folder;
-        match self.len > self.reading.room {
+        match self.len > self.reading.room() {
             true => self
                 .spill()
                 .map_err(|why| within(format_args!("cannot spill to {}", folder.display()), why)),

@@ -13,6 +13,8 @@ pub(super) struct Names {
     pub width: usize,
     /// Each row that might name them, the likeliest first. Another may give their units.
     pub rows: Vec<Vec<String>>,
+    /// Whether the likeliest is a comment.
+    pub is_comment: bool,
 }
 
 impl Names {
@@ -26,7 +28,9 @@ impl Names {
             if cells.len() + 1 == width && row.starts_with(b"\"") && dialect.delimiter.is_none() {
                 cells.insert(0, b"");
             }
-            if !has_width(&cells, width) || cells.is_empty() {
+            // LabVIEW names a column of remarks that its rows leave out.
+            let has_one_more = cells.len() == width + 1 && dialect.delimiter.is_some() && width > 1;
+            if !(has_width(&cells, width) || has_one_more) || cells.is_empty() {
                 distance -= 1;
                 continue;
             }
@@ -38,7 +42,8 @@ impl Names {
         }
         // Of rows that follow each other, the first has the names and the next their units.
         found.sort_by_key(|(rank, _)| *rank);
-        Self { width, rows: found.into_iter().map(|(_, names)| names).collect() }
+        let is_comment = found.first().is_some_and(|((is_comment, ..), _)| *is_comment);
+        Self { width, is_comment, rows: found.into_iter().map(|(_, names)| names).collect() }
     }
 
     pub fn of(&self, column: usize) -> Option<&str> {

@@ -11,6 +11,8 @@ pub(super) struct Dialect<'a> {
     pub delimiter: Option<u8>,
     pub decimal: Decimal,
     pub comments: &'a [String],
+    /// The user's own words for a missing value.
+    pub missing: &'a [String],
 }
 
 impl Dialect<'_> {
@@ -50,7 +52,8 @@ impl Dialect<'_> {
             if has_mark && let Some(before) = self.before_comment(rest, len) {
                 return cells.extend(Some(before).filter(|before| !before.is_empty()));
             }
-            cells.push(cell);
+            let is_missing = self.missing.iter().any(|word| word.as_bytes() == cell);
+            cells.push(if is_missing { b"NA" } else { cell });
             rest = match (self.skip_blanks(&rest[len..]), self.delimiter) {
                 ([], _) => return,
                 (rest, Some(_)) => self.skip_blanks(&rest[1..]),

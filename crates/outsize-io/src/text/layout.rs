@@ -3,7 +3,7 @@
 use std::io;
 
 use super::blocks::rows;
-use super::cell::Decimal;
+use super::cell::{Cell, Decimal};
 use super::columns::Names;
 use super::dialect::Dialect;
 use super::marks::{self, Fit};
@@ -27,7 +27,9 @@ pub(super) struct Layout {
     /// For each column, whether its first rows are fit to be read.
     pub are_numeric: Vec<bool>,
     pub picked: Vec<usize>,
-    /// Whether all are picked in order, and a decimal mark is a point.
+    /// Whether a comment mark may be the start of a label, as in `#1` or `#ff0000`.
+    pub doubts_comments: bool,
+    /// Whether all are picked in order, a decimal mark is a point, and no number means "missing".
     pub is_plain: bool,
     pub has_short_numbers: bool,
 }
@@ -42,15 +44,8 @@ impl Layout {
         probe.retain(|row| !dialect.cells(row).is_empty());
         let table: Vec<_> = probe.iter().map(|row| dialect.cells(row)).collect();
         let full_width = Fit::of(sample(&probe), dialect).width;
-        let first = first_data_row(&table, full_width, options.header);
-        if first >= probe.len() || full_width == 0 {
-            return Err(no_numbers(block, &probe));
-        }
+        let first = first_data_row(block, (&probe, &table), full_width, dialect, options)?;
         let (start, (header, body)) = (position(block, probe[first]), table.split_at(first));
-        if options.header.is_none() && first == 0 && preamble::is_numbering(&body[0]) {
-            let cause = "it may be a header or data; give the option header=true or header=false";
-            return Err(Mistake::in_row(start, cause).into());
-        }
 
         let data = || rows(&block[start..], comments).map(|row| dialect.cells(row));
         let width = without_empty_end(full_width, header.last(), body, data());
@@ -78,17 +73,49 @@ impl Layout {
 
         let regular = || body.iter().filter(|cells| has_width(cells, width)).take(SAMPLE);
         let is_numeric = |column: usize| preamble::is_numeric(regular().map(|cells| cells[column]));
-        Ok(Self {
+        let are_numeric: Vec<_> = (0..width).map(is_numeric).collect();
+        let layout = Self {
             delimiter: dialect.delimiter,
-            are_numeric: (0..width).map(is_numeric).collect(),
-            is_plain: !decimal.is_comma && picked.iter().copied().eq(0..width),
+            doubts_comments: options.comments.is_none() && width > 1 && !are_numeric[0],
+            is_plain: !decimal.is_comma
+                && picked.iter().copied().eq(0..width)
+                && options.missing.is_empty(),
             has_short_numbers: body[0].iter().filter(|cell| plain::is_short(cell)).count() * 2
                 > width,
             decimal,
             start,
             names,
+            are_numeric,
             picked,
-        })
+        };
+        for row in rows(&block[..start], comments) {
+            layout.check_comment(row, dialect).map_err(|stop| stop.after(position(block, row)))?;
+        }
+        Ok(layout)
+    }
+
+    /// Fails if a row is a comment that may as well be data.
+    pub fn check_comment(&self, row: &[u8], dialect: Dialect<'_>) -> Result<(), Stop> {
+        if !self.doubts_comments || dialect.comment(row).is_none() {
+            return Ok(());
+        }
+        let cells = Dialect { comments: &[], ..dialect }.cells(row);
+        let mut values = cells
+            .iter()
+            .zip(&self.are_numeric)
+            .filter(|(_, is_numeric)| **is_numeric)
+            .map(|(cell, _)| *cell);
+        if has_width(&cells, self.names.width)
+            && values.clone().any(Cell::is_number)
+            && preamble::is_numeric(&mut values)
+        {
+            let cause = format!(
+                "{} may be a comment or data; give the option comments='#' with its mark, or comments='' for none",
+                shown(row)
+            );
+            return Err(Mistake::in_row(0, cause).into());
+        }
+        Ok(())
     }
 }
 
@@ -110,7 +137,7 @@ fn no_numbers(block: &[u8], probe: &[&[u8]]) -> Stop {
     Mistake::in_row(position(block, last), cause).into()
 }
 
-fn given_dialect<'a>(options: &Options, comments: &'a [String]) -> io::Result<Dialect<'a>> {
+fn given_dialect<'a>(options: &'a Options, comments: &'a [String]) -> io::Result<Dialect<'a>> {
     let decimal = match options.decimal {
         None => Decimal::default(),
         Some('.') => Decimal::POINT,
@@ -119,7 +146,7 @@ fn given_dialect<'a>(options: &Options, comments: &'a [String]) -> io::Result<Di
     };
     let delimiter =
         options.delimiter.map(super::check_delimiter).transpose()?.filter(|&byte| byte != b' ');
-    Ok(Dialect { delimiter, decimal, comments })
+    Ok(Dialect { delimiter, decimal, comments, missing: &options.missing })
 }
 
 /// The first rows that are no comments, up to a run that is plainly data.
@@ -143,18 +170,39 @@ fn probe<'a>(block: &'a [u8], dialect: Dialect<'_>, options: &Options) -> Vec<&'
     probe
 }
 
-fn first_data_row(table: &[Vec<&[u8]>], width: usize, has_header: Option<bool>) -> usize {
-    let found = preamble::start(table, sample(table), width);
-    let is_named = |row: usize| {
-        found.has_header
-            && table[..row]
-                .last()
-                .is_some_and(|cells| cells.len() == width && !cells[width - 1].is_empty())
+/// Of some rows, and the same as cells.
+fn first_data_row(
+    block: &[u8],
+    (probe, table): (&[&[u8]], &[Vec<&[u8]>]),
+    width: usize,
+    dialect: Dialect<'_>,
+    options: &Options,
+) -> Result<usize, Stop> {
+    let end = |row: &[u8]| position(block, row) + row.len();
+    let gaps = probe.windows(2).map(|pair| &block[end(pair[0])..position(block, pair[1])]);
+    let are_apart =
+        [false].into_iter().chain(gaps.map(|gap| gap.len() > 3 || gap.ends_with(b"\n\n")));
+    let found =
+        (width > 0).then(|| preamble::start(table.iter().zip(are_apart), sample(table), width));
+    let Some(found) = found.filter(|found| found.row < probe.len()) else {
+        return Err(no_numbers(block, probe));
     };
-    match has_header {
-        Some(false) => 0,
-        Some(true) if !is_named(found.row) => found.row + 1,
-        _ => found.row,
+
+    let (start, are_picked) =
+        (position(block, probe[found.row]), options.columns.is_some() || options.name.is_some());
+    let is_commented = || width > 1 && Names::find(&block[..start], dialect, width).is_comment;
+    match options.header {
+        Some(false) => Ok(0),
+        Some(true) if found.has_header || is_commented() => Ok(found.row),
+        Some(true) if found.row + 1 == probe.len() => Err(no_numbers(block, probe)),
+        Some(true) => Ok(found.row + 1),
+        None if (found.is_odd && are_picked)
+            || (found.row == 0 && preamble::is_numbering(&table[0])) =>
+        {
+            let cause = "may be a header or data; give the option header=true or header=false";
+            Err(Mistake::in_row(start, format!("{} {cause}", shown(probe[found.row]))).into())
+        }
+        None => Ok(found.row),
     }
 }
 

@@ -1,6 +1,5 @@
 //! Finding the delimiter and the decimal mark from some rows.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::cell::{Cell, Decimal};
@@ -13,7 +12,7 @@ const CELLS_SEEN: usize = 256;
 
 /// How some rows fare with one delimiter.
 pub(super) struct Fit {
-    /// Cells that are numbers with other delimiters between them.
+    /// Rows with a cell that another delimiter would trim, or cut into numbers.
     unsplit: usize,
     /// The number of cells in the rows that hold most numbers, and how many such rows there are.
     pub width: usize,
@@ -33,7 +32,7 @@ impl Fit {
                 && !dialect.decimal.has_groups;
             let is_number = |cell: &[u8]| !is_pair && Cell::is_number(cell);
             let seen = || cells.iter().take(CELLS_SEEN);
-            unsplit += seen().filter(|cell| !is_number(cell) && is_unsplit(cell)).count();
+            unsplit += usize::from(seen().any(|cell| !is_number(cell) && is_unsplit(cell)));
             let has_values = || seen().all(|cell| Cell::parse(cell, Decimal::POINT).is_some());
             let numbers = seen().filter(|cell| is_number(cell)).count();
             if numbers > 0 || (!cells.is_empty() && !is_pair && has_values()) {
@@ -51,7 +50,8 @@ fn is_unsplit(cell: &[u8]) -> bool {
     let is_delimiter = |byte: &u8| b"\t;,| ".contains(byte);
     let mut parts =
         cell.split(is_delimiter).filter(|part| !part.is_empty()).take(CELLS_SEEN).peekable();
-    cell.iter().any(is_delimiter) && parts.peek().is_some() && parts.all(Cell::is_number)
+    matches!(cell.last(), Some(b',' | b';'))
+        || cell.iter().any(is_delimiter) && parts.peek().is_some() && parts.all(Cell::is_number)
 }
 
 /// The one that makes the most regular table of numbers.
@@ -67,7 +67,7 @@ pub(super) fn delimiter(rows: &[&[u8]], dialect: Dialect<'_>) -> Option<u8> {
     let candidates: Vec<_> = DELIMITERS.into_iter().filter(is_possible).collect();
     let rank = |&delimiter: &Option<u8>| {
         let fit = Fit::of(rows, Dialect { delimiter, ..dialect });
-        (fit.unsplit, Reverse(fit.rows), fit.width < 2)
+        (fit.unsplit as isize - fit.rows as isize, fit.width < 2)
     };
     if candidates.len() == 1 { None } else { candidates.into_iter().min_by_key(rank).flatten() }
 }
@@ -99,10 +99,21 @@ pub(super) fn doubtful_pair<'a>(
     let is_odd_pair = |row: &&[u8]| {
         has_one_name
             || row.starts_with(b"-0,")
+            || row.iter().any(|byte| b"eE".contains(byte))
             || row.windows(3).any(|three| three.starts_with(b",0") && three[2].is_ascii_digit())
     };
     let is_decimal =
         |row: &&[u8]| Cell::parse(row, Decimal { is_comma: true, has_groups: false }).is_some();
+    // As in `Monday 1,5`.
+    let ends_in_decimal = |row: &&[u8]| {
+        let blank = row.iter().rposition(u8::is_ascii_whitespace);
+        blank.is_some_and(|at| {
+            !row[..at].contains(&b',') && row[at..].contains(&b',') && is_decimal(&&row[at + 1..])
+        })
+    };
+    if rows.iter().all(ends_in_decimal) {
+        return with_commas().next();
+    }
     with_commas().find(is_odd_pair).filter(|_| rows.iter().all(is_decimal))
 }
 

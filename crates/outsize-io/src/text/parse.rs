@@ -3,7 +3,7 @@
 use outsize_core::{Complex64, DType, Kind, Literal};
 
 use super::blocks::row_end;
-use super::cell::{Cell, Decimal};
+use super::cell::Cell;
 use super::dialect::Dialect;
 use super::layout::Layout;
 use super::mistake::{Mistake, Stop, shown};
@@ -58,10 +58,12 @@ impl Parser<'_> {
             out.truncate(filled);
             let end = row_end(bytes, at, dialect.comments, true).unwrap_or(bytes.len());
             dialect.split(&bytes[at..end], &mut cells);
-            if !cells.is_empty() {
-                self.row(&cells, &bytes[at..end], &mut out).map_err(|stop| stop.after(at))?;
-                count += 1;
-            }
+            let checked = match cells.is_empty() {
+                true => self.layout.check_comment(&bytes[at..end], dialect),
+                false => self.row(&cells, &bytes[at..end], &mut out),
+            };
+            checked.map_err(|stop| stop.after(at))?;
+            count += usize::from(!cells.is_empty());
             at = end;
         }
         Ok((out, count))
@@ -70,23 +72,7 @@ impl Parser<'_> {
     fn row(&self, cells: &[&[u8]], text: &[u8], out: &mut Vec<u8>) -> Result<(), Stop> {
         let (Layout { picked, names, .. }, dialect) = (self.layout, self.dialect);
         if !has_width(cells, names.width) {
-            let (found, width) = (cells.len(), names.width);
-            let advice = match dialect.delimiter {
-                Some(b',') if found.max(width) == 2 => {
-                    "; if commas are decimal marks, give the option decimal=','"
-                }
-                _ => "; the options skip_rows and max_rows leave rows out",
-            };
-            let cause =
-                format!("{} has {found} of the table's {width} columns{advice}", shown(text));
-            let cause = if found > width {
-                format!("{} has {found} columns, and the table has {width}{advice}", shown(text))
-            } else {
-                cause
-            };
-            return Err(
-                Mistake { at: 0, column: Some((found.min(width) + 1).to_string()), cause }.into()
-            );
+            return Err(self.ragged(text, cells.len()).into());
         }
         for &column in picked {
             let cell = Cell::parse(cells[column], dialect.decimal);
@@ -110,22 +96,34 @@ impl Parser<'_> {
         Ok(())
     }
 
+    fn ragged(&self, text: &[u8], found: usize) -> Mistake {
+        let width = self.layout.names.width;
+        let advice = match self.dialect.delimiter {
+            Some(b',') if found.max(width) == 2 => {
+                "if commas are decimal marks, give the option decimal=','"
+            }
+            _ => "the options skip_rows and max_rows leave rows out",
+        };
+        let cause =
+            format!("the table has {width} columns, and {} has {found}; {advice}", shown(text));
+        Mistake { at: 0, column: Some((found.min(width) + 1).to_string()), cause }
+    }
+
     fn not_a_number(&self, cell: &[u8], column: usize) -> String {
         let Layout { are_numeric, names, .. } = self.layout;
         let numeric = || (0..names.width).filter(|&column| are_numeric[column]);
         let label = |column| names.of(column).map_or(column.to_string(), String::from);
-        let parses = |decimal| Cell::parse(cell, decimal).is_some();
-        let advice = match () {
-            _ if parses(Decimal::POINT) || parses(Decimal::COMMA) => {
-                "with the decimal mark of the rows before; give the option decimal='.' or decimal=','".into()
-            }
-            _ if !are_numeric[column] && numeric().next().is_some() => format!(
-                "pick columns that hold numbers ({}), or if this row is no data, give the option header=true or skip_rows",
-                listed(numeric().map(label))
-            ),
-            _ => "if this row is no data, the options skip_rows, max_rows and comments leave it out".to_string(),
-        };
-        format!("is not a number{} {advice}", if advice.starts_with("with") { "" } else { ";" })
+        let advice = [
+            Cell::is_number(cell).then(|| "give the option decimal='.' or decimal=','".into()),
+            (!are_numeric[column] && numeric().next().is_some()).then(|| {
+                format!("pick columns that hold numbers ({})", listed(numeric().map(label)))
+            }),
+            (!are_numeric[column] && names.rows.is_empty())
+                .then(|| "give the option header=true if this is the header".into()),
+            Some("read it as NaN with the option missing".into()),
+            Some("or leave its row out with skip_rows or max_rows".to_string()),
+        ];
+        format!("is not a number; {}", advice.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
 }
 

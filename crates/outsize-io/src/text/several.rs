@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use outsize_core::{DType, Result};
 
 use super::blocks::BLOCK;
+use super::cell::Decimal;
 use super::collect::Collection;
 use super::layout::Layout;
 use super::mistake::Stop;
@@ -132,7 +133,10 @@ impl First {
     fn read_small(&self, path: &Path, reading: Reading<'_>) -> Result<Vec<u8>, Stop> {
         let (input, mut bytes) = (open(path, reading)?, Vec::new());
         let table = Table::open(&input, &self.comments, reading)?;
-        let is_alike = table.preamble(&self.layout) == Some(&self.preamble)
+        // `1.250` is not a thousand just because another file has decimal commas.
+        let is_alike = (self.layout.decimal == Decimal::default()
+            || reading.options.decimal.is_some())
+            && table.preamble(&self.layout) == Some(&self.preamble)
             && (table.read(&self.layout, self.target, &mut |part| self.keep(part, &mut bytes)))
                 .is_ok_and(|rows| rows == self.size[0]);
         if !is_alike {
@@ -183,10 +187,8 @@ impl First {
                 .collect()
         };
         let (own, theirs) = (names(layout), names(&self.layout));
-        if own != theirs
-            && own.len() == theirs.len()
-            && own.iter().all(|name| theirs.contains(name))
-        {
+        let is_moved = |(name, other): (&String, &String)| name != other && theirs.contains(name);
+        if own.iter().zip(&theirs).any(is_moved) {
             let (own, theirs) = (own.join(", "), theirs.join(", "));
             refuse!("its columns are {own}, and those of {first} are {theirs}; pick them by name");
         }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use outsize_core::thread_count;
 
-use super::blocks::{BLOCK, Block, Blocks, rows};
+use super::blocks::{BLOCK, Block, Blocks, longest_line, rows};
+use super::cell::Decimal;
 use super::dialect::Dialect;
 use super::layout::{Layout, SAMPLE};
 use super::mistake::Stop;
@@ -13,9 +14,6 @@ use super::parse::{Parser, Target};
 use crate::fault::carried;
 use crate::input::Input;
 use crate::{Reading, parallel};
-
-/// The first block grows to this, if it has too few rows to show the layout.
-const LARGEST_PROBE: usize = 16 * BLOCK;
 
 /// An open file, and its first block.
 pub(super) struct Table<'a> {
@@ -32,12 +30,18 @@ impl<'a> Table<'a> {
         comments: &'a [String],
         reading: Reading<'a>,
     ) -> io::Result<Self> {
-        let mut rest = Blocks::new(input, comments)?;
+        let mut rest = Blocks::new(input, comments, reading.budget)?;
+        let dialect =
+            Dialect { delimiter: None, decimal: Decimal::default(), comments, missing: &[] };
         let mut first = rest
             .after_lines(reading.options.skip_rows)?
             .unwrap_or(Block { bytes: Vec::new(), offset: 0 });
-        while first.bytes.len() < LARGEST_PROBE
-            && rows(&first.bytes, comments).nth(SAMPLE).is_none()
+        // It grows if it has too few rows to show the layout.
+        while first.bytes.len() < longest_line(reading.budget).min(16 * BLOCK)
+            && rows(&first.bytes, comments)
+                .filter(|row| dialect.comment(row).is_none())
+                .nth(SAMPLE)
+                .is_none()
             && let Some(next) = rest.next()?
         {
             first.bytes.extend(next.bytes);
@@ -57,7 +61,8 @@ impl<'a> Table<'a> {
 
     /// The line on which the data begins.
     pub fn first_line(&self, layout: &Layout) -> io::Result<usize> {
-        Blocks::new(self.input, self.comments)?.line_of(self.first.offset + layout.start)
+        Blocks::new(self.input, self.comments, self.reading.budget)?
+            .line_of(self.first.offset + layout.start)
     }
 
     /// Gives `take` the elements in order, and returns the number of rows.
@@ -71,13 +76,14 @@ impl<'a> Table<'a> {
             delimiter: layout.delimiter,
             decimal: layout.decimal,
             comments: self.comments,
+            missing: &self.reading.options.missing,
         };
         let (parser, most) = (Parser { layout, dialect, target }, self.reading.options.max_rows);
         // A row past the last that is wanted must not be parsed, since it may be anything.
         let at_once = if most.is_some() {
             1
         } else {
-            (2 * thread_count()).min(self.reading.room / (8 * BLOCK)).max(1)
+            (2 * thread_count()).min(self.reading.room() / (8 * BLOCK)).max(1)
         };
         let first = std::mem::take(&mut self.first.bytes);
         let (mut count, mut batch) =
@@ -112,8 +118,8 @@ impl<'a> Table<'a> {
 
     fn located(&self, stop: Stop) -> Stop {
         let Stop::Mistake(mistake) = stop else { return stop };
-        let line =
-            Blocks::new(self.input, self.comments).and_then(|blocks| blocks.line_of(mistake.at));
+        let line = Blocks::new(self.input, self.comments, self.reading.budget)
+            .and_then(|blocks| blocks.line_of(mistake.at));
         Stop::Other(line.map_or_else(|why| why, |line| mistake.on_line(line)))
     }
 }

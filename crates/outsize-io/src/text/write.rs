@@ -34,6 +34,9 @@ pub(crate) fn write(
         ),
     };
     let delimiter = match (writing.style.delimiter, extension(path).as_deref()) {
+        (Some(mark @ ('#' | '%')), _) => {
+            refuse!("{mark:?} would be read as the start of a comment")
+        }
         (Some(given), _) => check_delimiter(given)?,
         (None, Some("csv")) => b',',
         (None, Some("tsv")) => b'\t',

@@ -9,8 +9,7 @@ use rust_hdf5::{Filter, FilterPipeline, blosc_decompress_ctx};
 use serde_json::Value;
 
 use crate::chunked::{Chunk, dense_strides};
-use crate::fault::{fail, within};
-use crate::hdf5::guarded;
+use crate::fault::{fail, guarded, within};
 use crate::npy::descr;
 use crate::number::{Number, elements};
 
@@ -55,6 +54,9 @@ impl Codec {
                 descr::parse(settings["dtype"].as_str().unwrap_or("")).map_err(io::Error::other)?,
             ),
             "bitround" | "quantize" if keeps_dtype => Self::Rounding,
+            "delta" | "quantize" => {
+                fail!("its codec '{name}' stores another dtype, which cannot be read")
+            }
             "pickle" => fail!("it holds pickled Python objects, and those are never loaded"),
             _ => fail!(
                 "its codec '{name}' is not one that can be read; use zstd, blosc, gzip, zlib, lz4 or bz2"

@@ -24,7 +24,7 @@ pub(super) fn check_replaceable(path: &Path) -> io::Result<()> {
             0 => Ok(()),
             _ => fail!("it is a folder that is not a Zarr store, so it is not replaced"),
         },
-        Ok(_) => match stranger(path, false)? {
+        Ok(_) => match stranger(path)? {
             Some(other) => {
                 fail!("{} is no part of the Zarr store, so that is not replaced", other.display())
             }
@@ -33,27 +33,60 @@ pub(super) fn check_replaceable(path: &Path) -> io::Result<()> {
     }
 }
 
-/// Anything that is not metadata, nor a chunk of an array.
-fn stranger(folder: &Path, mut is_in_array: bool) -> io::Result<Option<PathBuf>> {
-    if let Some(path) = metadata_in(folder) {
-        match json::read(&path) {
-            Ok(json) if json["zarr_format"].is_u64() => is_in_array |= json["shape"].is_array(),
-            _ => return Ok(Some(path)),
+/// Anything in a group or an array that is not metadata, nor a chunk.
+fn stranger(folder: &Path) -> io::Result<Option<PathBuf>> {
+    let rank = match metadata_in(folder).map(|path| (json::read(&path), path)) {
+        Some((Ok(json), _)) if json["zarr_format"].is_u64() => {
+            json["shape"].as_array().map(Vec::len)
         }
+        Some((_, path)) => return Ok(Some(path)),
+        None => None,
+    };
+    first_in(folder, |name, path, is_folder| match rank {
+        _ if !is_folder && is_metadata(name) => Ok(None),
+        Some(rank) => not_a_chunk(name.strip_prefix("c.").unwrap_or(name), path, is_folder, rank),
+        None if is_folder => stranger(&path),
+        None => Ok(Some(path)),
+    })
+}
+
+/// The same within an array, where the name should give the first of so many `indices`.
+fn not_a_chunk(
+    name: &str,
+    path: PathBuf,
+    is_folder: bool,
+    indices: usize,
+) -> io::Result<Option<PathBuf>> {
+    let is_index = |part: &str| part.parse::<u64>().is_ok_and(|index| index.to_string() == part);
+    let given = if name == "c" {
+        Some(0)
+    } else {
+        name.split('.').all(is_index).then(|| name.split('.').count())
+    };
+    match given.and_then(|given| indices.checked_sub(given)) {
+        Some(0) if !is_folder => Ok(None),
+        Some(left @ 1..) if is_folder => {
+            first_in(&path, |name, path, is_folder| not_a_chunk(name, path, is_folder, left))
+        }
+        // The one chunk of a scalar in version 2.
+        None if name == "0" && !is_folder => Ok(None),
+        _ => Ok(Some(path)),
     }
+}
+
+/// The first thing that `find` finds, given each entry's name and path, and whether it is a folder.
+fn first_in(
+    folder: &Path,
+    find: impl Fn(&str, PathBuf, bool) -> io::Result<Option<PathBuf>>,
+) -> io::Result<Option<PathBuf>> {
     for entry in folder.read_dir()? {
-        let (kind, name, path) =
-            entry.and_then(|entry| Ok((entry.file_type()?, entry.file_name(), entry.path())))?;
-        let name = name.to_string_lossy();
-        let is_key =
-            is_in_array && name.split('.').all(|part| part == "c" || part.parse::<u64>().is_ok());
-        let found = match kind.is_dir() {
-            true if is_key || !is_in_array => stranger(&path, is_in_array)?,
-            false if is_key || is_metadata(&name) || name == ".DS_Store" => None,
-            _ => Some(path),
-        };
-        if found.is_some() {
-            return Ok(found);
+        let entry = entry?;
+        let name = entry.file_name();
+        if name != ".DS_Store"
+            && let Some(found) =
+                find(&name.to_string_lossy(), entry.path(), entry.file_type()?.is_dir())?
+        {
+            return Ok(Some(found));
         }
     }
     Ok(None)

@@ -9,11 +9,9 @@ use serde_json::Value;
 use super::codec::{Codec, Pipeline};
 use super::json;
 use crate::fault::{byte_size, fail};
-use crate::member::other_kind;
+use crate::member::{MOST_AXES, other_kind};
 use crate::npy::descr;
 use crate::number::Number;
-
-const MOST_AXES: usize = 64;
 
 pub(super) struct Metadata {
     pub shape: Vec<usize>,

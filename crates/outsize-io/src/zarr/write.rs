@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::metadata::Keys;
 use super::{ARRAY_2, GROUP_2, NODE, folder};
 use crate::chunked::Grid;
-use crate::hdf5::guarded;
+use crate::fault::guarded;
 use crate::npy::descr;
 use crate::output::OutputFolder;
 use crate::save::groups_of;

@@ -13,7 +13,7 @@ type Whole = ((DType, Vec<usize>), Vec<u8>);
 
 fn read_whole(path: &Path) -> Result<Whole> {
     let (options, spill_folder) = (&Options::default(), &std::env::temp_dir());
-    let array = open(path, Reading { options, spill_folder, room: 0, go_on: &|_, _| Ok(()) })?;
+    let array = open(path, Reading { options, spill_folder, budget: 0, go_on: &|_, _| Ok(()) })?;
     let mut bytes = vec![9; array.byte_size()];
     array.disk().read(0, &mut bytes)?;
     Ok(((array.dtype, array.shape), bytes))

@@ -99,6 +99,17 @@ impl Loading {
         Self(Options { comments: Some(marks.into_iter().map(Into::into).collect()), ..self.0 })
     }
 
+    /// What else stands for a missing value in text, such as `-999` or `ERR`. It is read as NaN.
+    pub fn missing(self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self(Options { missing: words.into_iter().map(Into::into).collect(), ..self.0 })
+    }
+
+    /// Lets the options for one format be no mistake for another.
+    #[doc(hidden)]
+    pub fn shared(self, is_shared: bool) -> Self {
+        Self(Options { is_shared, ..self.0 })
+    }
+
     /// Whether text has a row of names. With `false`, no row is taken for a title either.
     pub fn header(self, header: bool) -> Self {
         Self(Options { header: Some(header), ..self.0 })
@@ -165,11 +176,11 @@ impl Loading {
                 request.moved(done)
             }
         };
-        let room = host.budget(&request.settings).working() / 2;
+        let budget = host.budget(&request.settings).total;
         read(Reading {
             options: &self.0,
             spill_folder: request.settings.spill_folder(),
-            room,
+            budget,
             go_on,
         })
     }

@@ -111,6 +111,10 @@ impl Saving {
         }
         let room = (Tier::host().budget(&request.settings).working() / 4).min(LARGEST_PART);
         let writing = Writing { style: &self.0, room, go_on: &|| request.report() };
+        // Small results of one large input then share a pass over it.
+        let is_small =
+            |array: &&Array| arrays.len() > 1 && array.node.bytes() <= room / arrays.len();
+        crate::eval(arrays.iter().map(|(_, array)| *array).filter(is_small))?;
         let bytes = arrays.iter().map(|(_, array)| array.node.bytes() as f64).sum();
         let arrays: Vec<_> = arrays.iter().map(|&(name, array)| (name, values(array))).collect();
         request.in_parts(bytes, || outsize_io::save(path, format, &arrays, writing))

@@ -11,6 +11,7 @@ mod rewrite;
 mod routine;
 mod seams;
 mod stage;
+mod unpack;
 
 use std::collections::{HashSet, VecDeque};
 use std::slice;
@@ -331,6 +332,7 @@ impl Evaluation<'_> {
     }
 
     fn launch(&self, fused: &Fused, targets: &[Operand]) -> Result<()> {
+        fused.sources.iter().try_for_each(|source| unpack::if_wasteful(source, self.request))?;
         let (stage, operands) = (&fused.stage, &Operand::list(&fused.sources, targets));
         explain::begin_pass(&fused.results, &fused.computed);
         let demand = Demand::of_stage(stage, operands, self.delivers(&fused.results));

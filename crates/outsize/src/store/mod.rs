@@ -228,7 +228,7 @@ impl Storage {
     }
 
     /// Makes `pieces` the home of the bytes that they already hold.
-    fn rehouse(&self, pieces: Vec<Piece>) {
+    pub fn rehouse(&self, pieces: Vec<Piece>) {
         let mut table = self.table.lock();
         pieces.into_iter().for_each(|piece| table.home.overlay(piece));
         table.fetched = 0;

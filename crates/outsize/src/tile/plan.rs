@@ -119,8 +119,15 @@ impl Tiling {
                 whole.div_ceil(2).next_multiple_of(grain).clamp(least, whole)
             },
         );
-        let [a, b] = [halved.collect(), extents].map(|start| planner.search(start, bounds));
-        let best = if a.cost < b.cost { a } else { b };
+        // The same holds for getting down to one chunk.
+        let one_chunk =
+            (planner.grains.iter().zip(&nest.least)).map(|(&grain, &least)| grain.max(least));
+        let one_chunk = operands.iter().any(Residence::is_chunked).then(|| one_chunk.collect());
+        let starts = [extents.clone(), halved.collect()].into_iter().chain(one_chunk);
+        let best = starts
+            .map(|start| planner.search(start, bounds))
+            .min_by(|a, b| a.cost.total_cmp(&b.cost));
+        let best = best.expect("there are two starts");
         Self { extents: best.extents, scratch: best.scratch as usize, traffic: best.traffic }
     }
 
@@ -307,7 +314,12 @@ impl Planner<'_> {
                 total.traffic[access.operand] += moves * bytes;
                 total.cost += moves * footprint.cost(residence.dearest_break());
                 if let Residence::Chunks(grid) = residence {
-                    total.cost += moves * grid.cost(&footprint.region()) * DECODED;
+                    // Tiles that follow each other through one chunk decode it once.
+                    let region = footprint.region();
+                    let sharing = last.filter(|_| grid.touched(&region) == 1.0);
+                    let tiles =
+                        sharing.map_or(1.0, |axis| self.grains[axis] as f64 / extents[axis] as f64);
+                    total.cost += moves / tiles.max(1.0) * grid.cost(&region) * DECODED;
                 }
                 exposed += bytes;
                 // One buffer is in use while the next is filled, or the last emptied.
