@@ -65,7 +65,7 @@ impl Layout {
         let has_one_name = header.last().is_some_and(|cells| cells.len() == 1);
         if is_between_commas
             && (options.decimal, options.delimiter) == (None, None)
-            && (names.rows.is_empty() || width == 1)
+            && (names.rows.is_empty() || has_one_name)
             && let Some(row) = marks::doubtful_pair(&probe[first..], width, has_one_name)
         {
             return Err(doubtful_comma(block, row, "delimiter=',' if it separates columns, "));

@@ -1,16 +1,20 @@
-//! Files and folders that appear whole or not at all.
+//! Files that appear whole or not at all.
+
+mod folder;
 
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use outsize_core::Result;
-use parking_lot::{Mutex, MutexGuard, RwLock};
-use tempfile::{TempDir, TempPath};
+use parking_lot::{Mutex, MutexGuard};
+use tempfile::TempPath;
 
-use crate::fault::{carried, fail};
+use crate::fault::carried;
 use crate::platform;
 use crate::unnamed::{self, Handle};
+pub(crate) use folder::OutputFolder;
+use folder::UNFINISHED_FOLDERS;
 
 /// The most that is waited for without a chance to stop.
 const FLUSHED_AT_ONCE: usize = 16 << 20;
@@ -21,9 +25,6 @@ const OPEN_FILES: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/s
 
 /// The temporary files that have names. Each is deleted when it is dropped from the list.
 static UNFINISHED: Mutex<Vec<TempPath>> = Mutex::new(Vec::new());
-
-/// The same for folders. Files are added to one under the lock for reading.
-static UNFINISHED_FOLDERS: RwLock<Vec<TempDir>> = RwLock::new(Vec::new());
 
 fn unfinished() -> MutexGuard<'static, Vec<TempPath>> {
     UNFINISHED.lock()
@@ -146,72 +147,6 @@ impl Output {
             None => make_beside(target, |path| platform::name(&self.file, path))?.1,
         };
         temporary.persist(target).map_err(|failure| failure.error)
-    }
-}
-
-/// A folder being filled. Its target is untouched until [`publish`](Self::publish).
-pub(crate) struct OutputFolder {
-    target: PathBuf,
-    temporary: PathBuf,
-}
-
-impl OutputFolder {
-    pub fn create(path: &Path) -> io::Result<Self> {
-        let target =
-            path.canonicalize().or_else(|_| std::path::absolute(path.components().as_path()))?;
-        if !folder_of(&target).is_dir() {
-            fail!("there is no directory {}", folder_of(&target).display());
-        }
-        let mut list = UNFINISHED_FOLDERS.write();
-        let folder = tempfile::Builder::new()
-            .prefix(HIDDEN[0])
-            .suffix(HIDDEN[1])
-            .tempdir_in(folder_of(&target))?;
-        if let Ok(old) = target.metadata() {
-            if old.permissions().readonly() {
-                return Err(io::ErrorKind::PermissionDenied.into());
-            }
-            let _ = fs::set_permissions(&folder, old.permissions());
-        }
-        let temporary = folder.path().into();
-        list.push(folder);
-        Ok(Self { target, temporary })
-    }
-
-    /// Has `make` create a file of this name in it.
-    pub fn add(
-        &self,
-        name: &Path,
-        make: impl FnOnce(&Path) -> io::Result<File>,
-    ) -> io::Result<File> {
-        let _not_discarded = UNFINISHED_FOLDERS.read();
-        make(&self.temporary.join(name))
-    }
-
-    /// Whatever folder was at the target ends up under the temporary name, and is deleted.
-    pub fn publish(self) -> io::Result<()> {
-        platform::sync_folders(&self.temporary)?;
-        let _not_discarded = UNFINISHED_FOLDERS.read();
-        let Self { target, temporary } = &self;
-        if !target.exists() {
-            return fs::rename(temporary, target);
-        }
-        platform::exchange(temporary, target).or_else(|_| {
-            let aside = temporary.with_extension("old");
-            fs::rename(target, &aside)?;
-            match fs::rename(temporary, target) {
-                Ok(()) => fs::rename(&aside, temporary),
-                Err(why) => fs::rename(&aside, target).and(Err(why)),
-            }
-        })
-    }
-}
-
-impl Drop for OutputFolder {
-    fn drop(&mut self) {
-        let is_own = |folder: &mut TempDir| folder.path() == self.temporary;
-        let own: Vec<_> = UNFINISHED_FOLDERS.write().extract_if(.., is_own).collect();
-        drop(own);
     }
 }
 
