@@ -66,6 +66,7 @@ def test_an_elementwise_function_describes_itself():
 def test_nothing_is_public_but_numpys_names_and_the_documented_ones():
     assert set(oz.__all__) - set(np.__all__) <= {
         *("Array", "DeviceError", "Kernel", "KernelFault", "config", "devices", "explain"),
+        *("Contents", "Entry", "TextColumn"),
         *("special", "stats", "timeit", "top_k"),
         *("Advice", "Breakdown", "CheckReport", "DeviceInfo", "Explanation", "Finding", "Stage"),
         *("Timing", "TopKResult", "UniqueAllResult", "UniqueCountsResult", "UniqueInverseResult"),

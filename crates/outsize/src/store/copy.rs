@@ -58,7 +58,9 @@ impl Piece {
             let step = source.staged_step();
             return self.fill(request, step, &mut |at, bytes| source.read_into(at, bytes));
         };
-        if let Some(bytes) = block.buffer.write().host_mut() {
+        if block.tier().is_host()
+            && let Some(bytes) = block.buffer.write().host_mut()
+        {
             let own = &mut bytes[self.bytes.start - self.origin..][..self.bytes.len()];
             return source.copy_into(self.bytes.start, own, request);
         }

@@ -40,7 +40,9 @@ impl Pieces {
         stop: &Stop,
     ) -> Result<()> {
         let (part, mut buffer) = (offset..offset + region.len(), into.buffer.write());
-        if let Some(bytes) = buffer.host_mut() {
+        if into.tier().is_host()
+            && let Some(bytes) = buffer.host_mut()
+        {
             return self.decode(chunked, region, &mut bytes[part], &|_| stop.check());
         }
         let staging = Tier::host().scratch(part.len())?;
