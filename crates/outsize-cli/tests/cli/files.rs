@@ -97,7 +97,7 @@ fn text_has_its_columns_after_a_colon_and_its_options_as_flags() {
         assert_eq!(printed(eval_in(&folder, &["x", files])), "[[2 4]\n [6 8]]");
     }
     refused(eval_in(&folder, &["x", "x=run 2.csv:a"]), "options are flags");
-    refused(eval_in(&folder, &["x", "x=run 2.csv"]), "as in run 2.csv:1,2");
+    refused(eval_in(&folder, &["x", "x=run 2.csv", "--decimal=,"]), "as in run 2.csv:1,2");
     assert_eq!(printed(eval_in(&folder, &["sum(x)", "x=run 2.csv:a", "--decimal", ","])), "4.75");
 }
 

@@ -141,7 +141,10 @@ fn results_are_printed_under_their_names_or_saved() {
 
     let two = "launch k.cu --kernel keep<int> --grid 1 --block 1 inout:i32[2]=ones inout:i32[1]=7";
     assert_eq!(printed(folder.run(two)), "x:\n[1 1]\ny:\n[7]");
-    refused(folder.run(&format!("{two} -o b.npy")), "results are x, y, and a .npy file holds one");
+    refused(folder.run(&format!("{two} -o b.npy")), "results are x, y, and b.npy holds one");
+    printed(folder.run(&format!("{two} -o both.mat")));
+    assert_eq!(printed(folder.run(&format!("{launch} in:a.npy inout:a.npy 2 1 -o y.npz"))), "");
+    assert_eq!(printed(folder.run("eval x+y[:2] x=both.mat:x y=y.npz:y")), "[[-9. -4.]]");
     refused(folder.run(&format!("{two} --result z")), "no result 'z'");
     assert!(!folder.0.path().join("b.npy").exists());
     printed(folder.run(&format!("{two} -o b.npy --result y")));
@@ -224,7 +227,7 @@ fn mistakes_in_the_options_and_the_file_are_explained() {
         ("k.cu --threads 99999999999999999999", "too large"),
         ("k.cu --threads 1 --shared lots", "not a size"),
         ("k.cu --threads 1 --device cuda:99", "cuda:99 is not available"),
-        ("k.cu --threads 1 -o y.txt", "only .npy"),
+        ("k.cu --threads 1 -o y.xlsx", "no format has the extension"),
         ("absent.cu --threads 1", "cannot read absent.cu"),
         ("k.cubin --threads 1", "not CUDA source or PTX"),
     ] {
