@@ -92,6 +92,9 @@ pub trait Backend: Send + Sync {
         true
     }
 
+    /// Compiles some stages side by side. A failure is left for [`run`](Self::run) to meet.
+    fn prepare(&self, _: &[Stage]) {}
+
     /// Runs one fused stage.
     fn run(&self, job: Job<'_>) -> Result<()>;
 

@@ -128,6 +128,11 @@ impl DType {
 
     /// The smallest dtype that all of `dtypes` convert to safely.
     pub fn common(dtypes: &[Self]) -> Self {
+        if let [first, others @ ..] = dtypes
+            && others.iter().all(|other| other == first)
+        {
+            return *first;
+        }
         let holds_all = |to: &Self| dtypes.iter().all(|from| from.can_cast(*to));
         Self::ALL.iter().copied().find(holds_all).unwrap_or(Self::Complex128)
     }

@@ -1,5 +1,7 @@
 //! Views as affine maps between indices.
 
+use smallvec::SmallVec;
+
 use crate::Layout;
 
 /// `source index = start + A · index`, where each axis of the view walks at most one axis of the
@@ -11,9 +13,9 @@ use crate::Layout;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct View {
     /// The source index of the view's first element.
-    start: Vec<isize>,
+    start: SmallVec<[isize; 4]>,
     /// For each axis of the view, the source axis that it walks and by what step.
-    walks: Vec<Option<(usize, isize)>>,
+    walks: SmallVec<[Option<(usize, isize)>; 4]>,
 }
 
 impl View {
@@ -24,7 +26,7 @@ impl View {
         axes: impl IntoIterator<Item = (usize, Option<(usize, isize)>)>,
     ) -> Self {
         let walks = axes.into_iter().map(|(extent, walk)| walk.filter(|_| extent > 1)).collect();
-        Self { start, walks }
+        Self { start: SmallVec::from_slice(&start), walks }
     }
 
     /// The whole of a source of this shape.

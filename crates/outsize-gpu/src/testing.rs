@@ -8,7 +8,7 @@ pub use crate::simulated::{HostLaunch, Launcher, Memory, Passed, simulated_cuda}
 use crate::{cuda, opencl};
 
 fn any_nvidia() -> BlockLimits {
-    BlockLimits::new(1024, 48 << 10)
+    BlockLimits { may_wait: true, ..BlockLimits::new(1024, 48 << 10) }
 }
 
 /// The CUDA C of the kernel that would run `stage`. It needs no GPU.

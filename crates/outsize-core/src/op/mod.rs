@@ -2,6 +2,7 @@
 
 mod bits;
 mod complex;
+mod power;
 mod real;
 mod table;
 pub(crate) mod term;
@@ -227,10 +228,12 @@ impl Op {
             _ => {}
         }
         let serves = |to: &DType| self.computes_in(*to) && operands.iter().all(|d| d.can_cast(*to));
-        DType::ALL.iter().copied().find(serves).ok_or_else(|| {
-            let names: Vec<_> = operands.iter().map(|dtype| dtype.name()).collect();
-            error!(Type, "{} does not take {}", self.name(), names.join(" and "))
-        })
+        DType::ALL.iter().copied().skip_while(|&dtype| dtype != common).find(serves).ok_or_else(
+            || {
+                let names: Vec<_> = operands.iter().map(|dtype| dtype.name()).collect();
+                error!(Type, "{} does not take {}", self.name(), names.join(" and "))
+            },
+        )
     }
 
     /// The dtype of the result, for operands already converted to `operand`.

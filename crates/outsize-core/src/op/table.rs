@@ -302,6 +302,9 @@ macro_rules! op_table {
         /// The complex number with these parts.
         Complex complex(a, b) -> Complex, Promote, cost 1
             { float: Complex::new(a, b) => "RESULT z = {a, b}; return z;" };
+        /// The first to the power of the second, a whole number of magnitude below 64.
+        WholePower whole_power(a, b) -> Same, Promote, cost 15
+            { float: power::Real::whole_power(a, b) => power::WHOLE_POWER };
         /// 64 random bits for a counter and a key.
         Philox philox(a, b) -> Same, Promote, cost 48
             { uint64: bits::philox(a, b) => bits::PHILOX };

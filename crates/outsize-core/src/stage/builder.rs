@@ -1,6 +1,8 @@
 //! Assembles a [`Stage`], one value at a time.
 
-use std::collections::HashMap;
+mod parts;
+
+use rustc_hash::FxHashMap;
 
 use super::{Bindings, Expr, Fold, Instruction, Output, Program, Stage, Value, axes};
 use crate::{DType, Layout, Literal, Op};
@@ -10,7 +12,7 @@ use crate::{DType, Layout, Literal, Op};
 pub struct Builder {
     exprs: Vec<(Expr, DType)>,
     sweeps_needed: Vec<usize>,
-    known: HashMap<(Expr, DType), Value>,
+    known: FxHashMap<(Expr, DType), Value>,
     outputs: Vec<Output>,
     layouts: Vec<Layout>,
     scalars: Vec<Literal>,
@@ -68,6 +70,12 @@ impl Builder {
         self.push(Expr::Index { layout }, DType::Int64)
     }
 
+    /// See [`Expr::Negative`].
+    pub fn negative(&mut self, layout: Layout, within: Option<Value>) -> Value {
+        let layout = self.layout_slot(layout);
+        self.push(Expr::Negative { layout, within }, DType::Bool)
+    }
+
     /// See [`Expr::Load`].
     pub fn load(&mut self, source: usize, dtype: DType, at: Layout, guard: Option<Value>) -> Value {
         let layout = self.layout_slot(at);
@@ -85,12 +93,14 @@ impl Builder {
         let dtype = self.dtype(operands[0]);
         if let Some(formula) = op.formula(dtype) {
             formula.expand(self, operands)
+        } else if let Some(value) = self.map_by_parts(op, operands) {
+            value
         } else if dtype == DType::Float16 && op.c_source(dtype).is_none() {
             let wide: Vec<_> = operands.iter().map(|&x| self.cast(x, DType::Float32)).collect();
             let result = self.map(op, &wide);
             self.cast(result, op.result_dtype(dtype))
         } else {
-            self.push(Expr::Map(op, operands.to_vec()), op.result_dtype(dtype))
+            self.push(Expr::Map(op, operands.into()), op.result_dtype(dtype))
         }
     }
 
@@ -101,6 +111,11 @@ impl Builder {
 
     /// See [`Expr::Select`].
     pub fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
+        if self.has_parts(yes) || self.has_parts(no) {
+            let ([a, b], [c, d]) = (self.parts(yes), self.parts(no));
+            let parts = [self.select(condition, a, c), self.select(condition, b, d)];
+            return self.map(Op::Complex, &parts);
+        }
         self.push(Expr::Select { condition, yes, no }, self.dtype(yes))
     }
 

@@ -1,5 +1,7 @@
 //! The loop nest that backends interpret or compile.
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::{DType, Literal, Op};
 
 /// The result of an instruction, by its position in [`Program::instructions`].
@@ -34,6 +36,17 @@ impl Fold {
         matches!(self, Self::ArgMin | Self::ArgMax)
     }
 
+    /// The op that gives the same from a few terms, in any order.
+    pub fn joining_op(self) -> Option<Op> {
+        match self {
+            Self::Sum => Some(Op::Add),
+            Self::Min => Some(Op::Minimum),
+            Self::Max => Some(Op::Maximum),
+            // A product that overflows on the way depends on its order.
+            Self::Prod | Self::ArgMin | Self::ArgMax | Self::SquaredDeviations => None,
+        }
+    }
+
     /// The dtype of the result.
     pub fn result_dtype(self, operand: DType) -> DType {
         if self.is_positional() { DType::Int64 } else { operand }
@@ -51,13 +64,16 @@ pub enum Expr {
     Scalar(usize),
     /// The position that a layout gives, as int64.
     Index { layout: usize },
+    /// Whether the position that a layout gives is negative, and the bool `within` holds. This is
+    /// how a guard is made: a backend can tell it from the coordinates alone.
+    Negative { layout: usize, within: Option<Value> },
     /// An element of a buffer. Where the bool `guard` is false the position may lie outside the
     /// buffer, and the result is unspecified.
     Load { source: usize, layout: usize, guard: Option<Value> },
     /// The element of a buffer at an integer `index`, or zero if that lies outside it.
     Gather { source: usize, index: Value },
     /// An op on operands of one dtype, for which its row has a Rust and a C expression.
-    Map(Op, Vec<Value>),
+    Map(Op, SmallVec<[Value; 2]>),
     /// A conversion, as [`cast`](crate::cast) defines it.
     Cast(Value),
     /// `yes` where the bool `condition` holds, else `no`.
@@ -68,22 +84,26 @@ pub enum Expr {
 
 impl Expr {
     /// The values that this reads.
-    pub fn operands(&self) -> Vec<Value> {
+    pub fn operands(&self) -> SmallVec<[Value; 3]> {
         match *self {
-            Self::Constant(_) | Self::Scalar(_) | Self::Index { .. } => vec![],
-            Self::Load { guard, .. } => guard.into_iter().collect(),
-            Self::Gather { index: value, .. } | Self::Cast(value) | Self::Reduce(_, value) => {
-                vec![value]
+            Self::Constant(_) | Self::Scalar(_) | Self::Index { .. } => smallvec![],
+            Self::Load { guard, .. } | Self::Negative { within: guard, .. } => {
+                guard.into_iter().collect()
             }
-            Self::Map(_, ref operands) => operands.clone(),
-            Self::Select { condition, yes, no } => vec![condition, yes, no],
+            Self::Gather { index: value, .. } | Self::Cast(value) | Self::Reduce(_, value) => {
+                smallvec![value]
+            }
+            Self::Map(_, ref operands) => SmallVec::from_slice(operands),
+            Self::Select { condition, yes, no } => smallvec![condition, yes, no],
         }
     }
 
     /// The slot of the layout that this follows.
     pub fn layout(&self) -> Option<usize> {
         match *self {
-            Self::Index { layout } | Self::Load { layout, .. } => Some(layout),
+            Self::Index { layout } | Self::Negative { layout, .. } | Self::Load { layout, .. } => {
+                Some(layout)
+            }
             _ => None,
         }
     }

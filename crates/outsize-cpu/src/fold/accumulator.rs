@@ -23,6 +23,9 @@ pub trait Accumulator: Any + Send + Sync {
     /// Absorbs consecutive blocks that lie across and have one line each.
     fn absorb_lines(&mut self, level: Level, lines: [&[u8]; LINES]);
 
+    /// Adds up the products of two blocks, which then need not be written anywhere.
+    fn absorb_products(&mut self, level: Level, across: bool, factors: [&[u8]; 2]);
+
     /// Absorbs a block, and writes the result so far for each of its elements.
     fn scan(&mut self, level: Level, across: bool, block: &[u8], out: &mut [u8]);
 
@@ -67,6 +70,34 @@ impl<R: Rule> Rows<R> {
             let mut state = (main[i], extra[i]);
             for (k, line) in lines.iter().enumerate() {
                 state = R::step(state, seen + k, line[i].get());
+            }
+            (main[i], extra[i]) = state;
+        }
+        self.seen += N;
+    }
+
+    #[inline(always)]
+    fn products_along(&mut self, [a, b]: [&[Item<R::Item>]; 2]) {
+        let len = a.len() / self.main.len();
+        for (i, (a, b)) in a.chunks_exact(len).zip(b.chunks_exact(len)).enumerate() {
+            (self.main[i], self.extra[i]) = R::run_products((self.main[i], self.extra[i]), [a, b]);
+        }
+        self.seen += len;
+    }
+
+    /// Takes the first `N` lines.
+    #[inline(always)]
+    fn products_across<const N: usize>(&mut self, factors: [&[Item<R::Item>]; 2]) {
+        let rows = self.main.len();
+        let (main, extra) = (&mut self.main[..], &mut self.extra[..rows]);
+        let mut lines = [factors; N];
+        for (k, [a, b]) in lines.iter_mut().enumerate() {
+            (*a, *b) = (&a[k * rows..][..rows], &b[k * rows..][..rows]);
+        }
+        for i in 0..rows {
+            let mut state = (main[i], extra[i]);
+            for [a, b] in &lines {
+                state = R::step(state, 0, R::product(a[i].get(), b[i].get()));
             }
             (main[i], extra[i]) = state;
         }
@@ -132,6 +163,26 @@ impl<R: Rule> Accumulator for Rows<R> {
     fn absorb_lines(&mut self, level: Level, lines: [&[u8]; LINES]) {
         let lines = lines.map(items);
         vectorized!(level, self.absorb_across(lines))
+    }
+
+    fn absorb_products(&mut self, level: Level, across: bool, factors: [&[u8]; 2]) {
+        let ([mut a, mut b], rows) = (factors.map(items), self.main.len());
+        if const { !R::PRODUCTS } {
+            unreachable!("only sums of floats take products");
+        } else if across {
+            vectorized!(level, {
+                while a.len() >= LINES * rows {
+                    self.products_across::<LINES>([a, b]);
+                    (a, b) = (&a[LINES * rows..], &b[LINES * rows..]);
+                }
+                while !a.is_empty() {
+                    self.products_across::<1>([a, b]);
+                    (a, b) = (&a[rows..], &b[rows..]);
+                }
+            })
+        } else {
+            vectorized!(level, self.products_along([a, b]))
+        }
     }
 
     fn scan(&mut self, level: Level, across: bool, block: &[u8], out: &mut [u8]) {

@@ -46,7 +46,7 @@ impl<T: Real, const GREATEST: bool> Extreme<T, GREATEST> {
     #[inline(always)]
     fn of(items: &[Item<T>]) -> T {
         if const { T::DTYPE.is_inexact() } {
-            return in_lanes::<32, T, T>(items, Self::WORST, |item| item, Self::better);
+            return in_lanes::<32, T, T>([items; 2], Self::WORST, |item, _| item, Self::better);
         }
         let mut best = Self::WORST;
         for item in items {

@@ -6,6 +6,8 @@ mod extreme;
 mod product;
 mod sum;
 
+use std::hint::{black_box, select_unpredictable};
+
 use outsize_core::stage::Fold;
 use outsize_core::{Complex32, Complex64, DType, Element};
 
@@ -31,6 +33,8 @@ trait Rule: Sized + 'static {
     const EMPTY: State<Self>;
     /// Whether to compile scans.
     const SCANS: bool = false;
+    /// Whether to compile sums of products.
+    const PRODUCTS: bool = false;
 
     /// Takes in the next element.
     fn step(state: State<Self>, seen: usize, item: Self::Item) -> State<Self>;
@@ -42,6 +46,16 @@ trait Rule: Sized + 'static {
             state = Self::step(state, seen + i, item.get());
         }
         state
+    }
+
+    /// An element that is given as two factors. Only sums of floats take those.
+    fn product(_: Self::Item, _: Self::Item) -> Self::Item {
+        unreachable!("this fold takes no products")
+    }
+
+    /// Takes in the products of the next pairs, as [`run`](Self::run) would.
+    fn run_products(_: State<Self>, _: [&[Item<Self::Item>]; 2]) -> State<Self> {
+        unreachable!("this fold takes no products")
     }
 
     /// Takes in the state of the next `count` elements.
@@ -94,34 +108,48 @@ pub fn factory(fold: Fold, dtype: DType) -> Option<Factory> {
     })
 }
 
-/// Combines the `term` of each item in `LANES` interleaved chains. Their number is the same for
-/// every instruction set, and so is the result.
+/// Combines the `term` of each pair of items in `LANES` interleaved chains. Their number is the
+/// same for every instruction set, and so is the result.
 #[inline(always)]
 fn in_lanes<const LANES: usize, T: Element, A: Copy>(
-    items: &[Item<T>],
+    [a, b]: [&[Item<T>]; 2],
     identity: A,
-    term: impl Fn(T) -> A,
+    term: impl Fn(T, T) -> A,
     combine: impl Fn(A, A) -> A,
 ) -> A {
-    let (groups, rest) = items.as_chunks::<LANES>();
+    let b = &b[..a.len()];
+    let (Some(last_a), Some(last_b)) = (a.last_chunk::<LANES>(), b.last_chunk::<LANES>()) else {
+        let mut total = identity;
+        for (a, b) in a.iter().zip(b) {
+            total = combine(total, term(a.get(), b.get()));
+        }
+        return total;
+    };
     let mut lanes = [identity; LANES];
-    for group in groups {
+    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
         for i in 0..LANES {
-            lanes[i] = combine(lanes[i], term(group[i].get()));
+            lanes[i] = combine(lanes[i], term(a[i].get(), b[i].get()));
         }
     }
-    // Left to see the tree below, the compiler narrows the vectors above to suit it.
-    let mut lanes = std::hint::black_box(lanes);
+    // Left to see the steps below, the compiler narrows the vectors above to suit them.
+    let mut lanes = black_box(lanes);
+    let taken = (LANES - a.len() % LANES) as u32;
+    if taken < LANES as u32 {
+        for i in 0..LANES {
+            let rest = term(last_a[i].get(), last_b[i].get());
+            lanes[i] = combine(lanes[i], select_unpredictable(i as u32 >= taken, rest, identity));
+        }
+        black_box(&mut lanes);
+    }
     let mut width = LANES;
     while width > 1 {
         width /= 2;
         for i in 0..width {
             lanes[i] = combine(lanes[i], lanes[i + width]);
         }
+        if width >= 4 {
+            black_box(&mut lanes);
+        }
     }
-    let mut tail = identity;
-    for item in rest {
-        tail = combine(tail, term(item.get()));
-    }
-    combine(lanes[0], tail)
+    lanes[0]
 }

@@ -1,15 +1,20 @@
 //! Sums whose error does not grow with their length.
 
 use std::marker::PhantomData;
-use std::ops::{Add, Sub};
+use std::ops::{Add, Mul, Sub};
 
 use outsize_core::{Complex32, Complex64, Element, cast};
 
 use super::{Rule, State, in_lanes};
 use crate::item::Item;
 
+/// So many doubles are few enough to add plainly.
+const STRETCH: usize = 512;
+
 /// A real or complex number in double precision.
-pub(super) trait Double: Element + Add<Output = Self> + Sub<Output = Self> {
+pub(super) trait Double:
+    Element + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+{
     const ZERO: Self;
 
     /// The same, with zero for any part that is infinite or NaN.
@@ -35,7 +40,7 @@ impl Double for Complex64 {
 }
 
 /// A real or complex number in single precision.
-pub(super) trait Single: Element {
+pub(super) trait Single: Element + Mul<Output = Self> {
     type Double: Double;
 }
 
@@ -50,7 +55,12 @@ impl Single for Complex32 {
 /// The sum of the `term` of each item.
 #[inline(always)]
 pub(super) fn total<T: Element, D: Double>(items: &[Item<T>], term: impl Fn(T) -> D) -> D {
-    in_lanes::<16, T, D>(items, D::ZERO, term, D::add)
+    in_lanes::<16, T, D>([items; 2], D::ZERO, |item, _| term(item), D::add)
+}
+
+#[inline(always)]
+fn total_of_products<T: Element + Mul<Output = T>, D: Double>(factors: [&[Item<T>]; 2]) -> D {
+    in_lanes::<16, T, D>(factors, D::ZERO, |a, b| cast(a * b), D::add)
 }
 
 /// Single precision, added up in double.
@@ -64,6 +74,7 @@ impl<T: Single> Rule for WidenedSum<T> {
 
     const EMPTY: State<Self> = (Double::ZERO, ());
     const SCANS: bool = true;
+    const PRODUCTS: bool = true;
 
     #[inline(always)]
     fn step((sum, ()): State<Self>, _: usize, item: T) -> State<Self> {
@@ -73,6 +84,16 @@ impl<T: Single> Rule for WidenedSum<T> {
     #[inline(always)]
     fn run((sum, ()): State<Self>, _: usize, items: &[Item<T>]) -> State<Self> {
         (sum + total(items, cast), ())
+    }
+
+    #[inline(always)]
+    fn product(a: T, b: T) -> T {
+        a * b
+    }
+
+    #[inline(always)]
+    fn run_products((sum, ()): State<Self>, factors: [&[Item<T>]; 2]) -> State<Self> {
+        (sum + total_of_products(factors), ())
     }
 
     fn merge((sum, ()): State<Self>, _: usize, later: State<Self>, _: usize) -> State<Self> {
@@ -96,6 +117,7 @@ impl<T: Double> Rule for CompensatedSum<T> {
 
     const EMPTY: State<Self> = (T::ZERO, T::ZERO);
     const SCANS: bool = true;
+    const PRODUCTS: bool = true;
 
     /// Knuth's two-sum.
     #[inline(always)]
@@ -105,11 +127,23 @@ impl<T: Double> Rule for CompensatedSum<T> {
         (next, error + ((sum - (next - taken)) + (item - taken)))
     }
 
-    /// Stretches are short enough to add plainly.
     #[inline(always)]
     fn run(mut state: State<Self>, _: usize, items: &[Item<T>]) -> State<Self> {
-        for stretch in items.chunks(256) {
+        for stretch in items.chunks(STRETCH) {
             state = Self::step(state, 0, total(stretch, |item| item));
+        }
+        state
+    }
+
+    #[inline(always)]
+    fn product(a: T, b: T) -> T {
+        a * b
+    }
+
+    #[inline(always)]
+    fn run_products(mut state: State<Self>, [a, b]: [&[Item<T>]; 2]) -> State<Self> {
+        for (a, b) in a.chunks(STRETCH).zip(b.chunks(STRETCH)) {
+            state = Self::step(state, 0, total_of_products([a, b]));
         }
         state
     }

@@ -5,7 +5,7 @@ use outsize_core::Layout;
 use super::block::{Block, Side};
 use super::plan::{Action, Step};
 use super::registers::Registers;
-use super::strided;
+use super::{guard, strided};
 use crate::item::{Item, items, items_mut, with_size};
 use crate::kernel::gather_items;
 use crate::simd::{Level, vectorized};
@@ -20,15 +20,32 @@ pub struct Site<'a> {
 }
 
 impl<'a> Step<'a> {
-    /// The value, if it already lies in a buffer as it would in a register.
-    pub fn in_place(&self, block: &Block) -> Option<&'a [u8]> {
-        match self.action {
+    /// Gives the step its value, and says so, if that takes no work on the block's elements.
+    pub fn shortcut(&self, block: &Block, registers: &mut Registers<'a>) -> bool {
+        let in_place = match self.action {
+            Action::Negative { layout, within } => {
+                let within = within.map_or(Some(true), |guard| registers.verdict(guard));
+                let verdict = guard::verdict(block, layout, within);
+                return verdict.map(|verdict| registers.decide(self.into, verdict)).is_some();
+            }
+            Action::Spread(row) => {
+                return registers
+                    .verdict(row)
+                    .map(|verdict| registers.decide(self.into, verdict))
+                    .is_some();
+            }
+            Action::Select { operands: [condition, yes, no], .. } => {
+                let chosen = registers.verdict(condition).map(|holds| if holds { yes } else { no });
+                chosen.and_then(|chosen| registers.borrowed(chosen))
+            }
             Action::Load { source, layout, .. } if block.is_dense(layout) => {
-                let start = usize::try_from(block.position(layout)).ok()?;
-                source.get(start.checked_mul(self.itemsize)?..)?.get(..block.len * self.itemsize)
+                let start = usize::try_from(block.position(layout)).ok();
+                let rest = start.and_then(|start| source.get(start.checked_mul(self.itemsize)?..));
+                rest.and_then(|rest| rest.get(..block.len * self.itemsize))
             }
             _ => None,
-        }
+        };
+        in_place.map(|bytes| registers.point(self.into, bytes)).is_some()
     }
 
     pub fn compute(&self, site: Site<'_>, registers: &Registers<'_>, out: &mut [u8]) {
@@ -37,6 +54,14 @@ impl<'a> Step<'a> {
             Action::Compute { ref kernel, operands: [a, b, c] } => {
                 kernel(level, [&registers[a], &registers[b], &registers[c]], out)
             }
+            Action::Select { ref kernel, operands: [condition, yes, no] } => {
+                match registers.verdict(condition) {
+                    Some(holds) => {
+                        out.copy_from_slice(&registers[if holds { yes } else { no }][..out.len()])
+                    }
+                    None => kernel(level, [condition, yes, no].map(|each| &registers[each]), out),
+                }
+            }
             Action::Gather { ref kernel, index, table } => {
                 kernel(level, [&registers[index], table, &[]], out)
             }
@@ -44,10 +69,15 @@ impl<'a> Step<'a> {
                 with_size!(size, T => items_mut::<T>(out).fill(items(literal.bytes())[0]))
             }
             Action::Index(layout) => positions(level, block, layout, out),
+            Action::Negative { layout, within } => {
+                let mixed = within.filter(|&guard| registers.verdict(guard).is_none());
+                let within = mixed.map(|guard| &registers[guard][..block.len]);
+                guard::mark_negative(block, layout, within, out)
+            }
             Action::Spread(row) => {
                 strided::load(level, &registers[row], row_layout, block, size, out)
             }
-            Action::Load { guard: Some(guard), .. } if !any(&registers[guard][..block.len]) => {}
+            Action::Load { guard: Some(guard), .. } if registers.verdict(guard) == Some(false) => {}
             Action::Load { source, layout, .. }
                 if block.lies_within(layout, source.len() / size) =>
             {
@@ -61,10 +91,6 @@ impl<'a> Step<'a> {
             }
         }
     }
-}
-
-fn any(flags: &[u8]) -> bool {
-    flags.iter().fold(0, |any, flag| any | flag) != 0
 }
 
 /// Writes each element's position: a line of them, then shifted copies of what is there so far.

@@ -46,12 +46,7 @@ impl Block {
 
     /// Whether every position is below `limit`, and none is negative.
     pub fn lies_within(&self, layout: &Layout, limit: usize) -> bool {
-        let (mut low, mut high) = (self.position(layout), self.position(layout));
-        for side in &self.sides {
-            let reach = layout.strides[side.axis].saturating_mul(side.len as isize - 1);
-            let end = if reach < 0 { &mut low } else { &mut high };
-            *end = end.saturating_add(reach);
-        }
+        let [low, high] = span(&self.sides, &layout.strides, self.position(layout));
         low >= 0 && (high as usize) < limit
     }
 
@@ -68,4 +63,12 @@ impl Block {
         layout.offset = 0;
         layout.offset = self.position(layout).wrapping_neg();
     }
+}
+
+/// The lowest and highest positions in a box that begins at `first`.
+pub fn span(sides: &[Side], strides: &[isize], first: isize) -> [isize; 2] {
+    sides.iter().fold([first; 2], |[low, high], side| {
+        let reach = strides[side.axis].saturating_mul(side.len as isize - 1);
+        [low.saturating_add(reach.min(0)), high.saturating_add(reach.max(0))]
+    })
 }

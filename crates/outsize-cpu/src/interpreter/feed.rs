@@ -23,6 +23,10 @@ impl<'a> Feed<'a> {
         self.accumulator.absorb(self.level, self.across, block);
     }
 
+    pub fn absorb_products(&mut self, factors: [&[u8]; 2]) {
+        self.accumulator.absorb_products(self.level, self.across, factors);
+    }
+
     /// Absorbs a block of one line, by the time this is dropped.
     pub fn hold(&mut self, line: &'a [u8]) {
         self.lines[self.held] = line;

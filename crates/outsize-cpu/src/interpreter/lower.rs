@@ -1,7 +1,7 @@
 //! Turns a job into a [`Plan`]: picks each instruction's loop and gives its value a register.
 
-use outsize_core::stage::{Expr, Fold, Instruction, Output, Sweep, Value};
-use outsize_core::{Buffer, Layout, Result, Stage, error};
+use outsize_core::stage::{Expr, Fold, Instruction, Output, Program, Sweep, Value};
+use outsize_core::{Buffer, Layout, Op, Result, Stage, error};
 
 use super::counts::Counts;
 use super::plan::{Action, Folding, Pass, Plan, Register, Step, Store};
@@ -40,6 +40,13 @@ pub fn lower<'a>(
     let Lowering { registers, setup, .. } = lowering;
     let tiling = Tiling::new(stage);
     Ok(Plan { level, tiling, registers, setup, passes, after, row_stores, targets, counts })
+}
+
+/// The product of floats that a value is the sum of, if it is one.
+fn summed_product(program: &Program, value: Value) -> Option<Value> {
+    let Expr::Reduce(Fold::Sum, term) = program[value].expr else { return None };
+    let Instruction { expr, dtype, .. } = &program[term];
+    (matches!(expr, Expr::Map(Op::Multiply, _)) && dtype.is_inexact()).then_some(term)
 }
 
 /// Where one value is.
@@ -123,12 +130,22 @@ impl<'a, 'b> Lowering<'a, 'b> {
             }
         }
 
-        for &value in &sweep.body {
+        // A product that only a sum reads is left to that, and its factors keep their registers.
+        let summed = sweep.reductions.iter().filter_map(|&value| summed_product(program, value));
+        let is_read_once = |product: &Value| self.slots[product.0].reads_left == Some(1);
+        let products: Vec<Value> = summed.filter(is_read_once).collect();
+        for &value in sweep.body.iter().filter(|value| !products.contains(value)) {
             pass.body.push(self.block_step(value, sweep)?);
         }
         for &value in &sweep.reductions {
             if let Expr::Reduce(fold, operand) = program[value].expr {
-                let folding = self.folding(fold, operand)?;
+                let folding = match program[operand].expr {
+                    Expr::Map(_, ref factors) if products.contains(&operand) => Folding {
+                        factor: Some(self.in_block(factors[1])),
+                        ..self.folding(fold, factors[0])?
+                    },
+                    _ => self.folding(fold, operand)?,
+                };
                 self.slots[value.0].row = folding.into;
                 pass.folds.push(folding);
             }
@@ -198,6 +215,10 @@ impl<'a, 'b> Lowering<'a, 'b> {
             Expr::Constant(literal) => Action::Fill(literal),
             Expr::Scalar(slot) => Action::Fill(bindings.scalars[slot]),
             Expr::Index { layout } => Action::Index(&bindings.layouts[layout]),
+            Expr::Negative { layout, within } => Action::Negative {
+                layout: &bindings.layouts[layout],
+                within: within.map(&register),
+            },
             Expr::Load { source, layout, guard } => Action::Load {
                 source: memory::bytes(self.sources[source])?,
                 layout: &bindings.layouts[layout],
@@ -216,7 +237,8 @@ impl<'a, 'b> Lowering<'a, 'b> {
             }
             Expr::Cast(from) => compute(kernel::conversion(dtype_of(from), *dtype), &[from]),
             Expr::Select { condition, yes, no } => {
-                compute(kernel::select(dtype.itemsize()), &[condition, yes, no])
+                let operands = [condition, yes, no].map(&register);
+                Action::Select { kernel: kernel::select(dtype.itemsize()), operands }
             }
             Expr::Reduce(..) => unreachable!("a reduction is listed only as one"),
         })
@@ -228,6 +250,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
         Ok(Folding {
             factory: fold::factory(fold, dtype).ok_or_else(missing)?,
             from: self.in_block(operand),
+            factor: None,
             from_size: dtype.itemsize(),
             into: self.fresh(),
             into_size: fold.result_dtype(dtype).itemsize(),

@@ -5,6 +5,7 @@ mod action;
 mod block;
 mod counts;
 mod feed;
+mod guard;
 mod lower;
 mod plan;
 mod registers;

@@ -62,6 +62,10 @@ pub struct Step<'a> {
 pub enum Action<'a> {
     Fill(Literal),
     Index(&'a Layout),
+    Negative {
+        layout: &'a Layout,
+        within: Option<Register>,
+    },
     Load {
         source: &'a [u8],
         layout: &'a Layout,
@@ -74,6 +78,11 @@ pub enum Action<'a> {
         index: Register,
         table: &'a [u8],
     },
+    /// Of a condition, the values for where it holds, and those for where it does not.
+    Select {
+        kernel: Kernel,
+        operands: [Register; 3],
+    },
     Compute {
         kernel: Kernel,
         operands: [Register; 3],
@@ -83,6 +92,8 @@ pub enum Action<'a> {
 pub struct Folding {
     pub factory: Factory,
     pub from: Register,
+    /// What each element is first multiplied by.
+    pub factor: Option<Register>,
     pub from_size: usize,
     pub into: Register,
     pub into_size: usize,

@@ -31,6 +31,8 @@ struct Contents<'a> {
     own: Scratch,
     /// The value, if it lies in a buffer instead.
     borrowed: Option<&'a [u8]>,
+    /// The value of a guard that is the same for the whole block, and then has no bytes.
+    verdict: Option<bool>,
     key: Option<Key>,
 }
 
@@ -57,12 +59,22 @@ impl<'a> Registers<'a> {
         }
         let mut own = std::mem::take(&mut self.0[register].own);
         fill(self, own.bytes_mut(len));
-        (self.0[register].own, self.0[register].borrowed) = (own, None);
+        let contents = &mut self.0[register];
+        (contents.own, contents.borrowed, contents.verdict) = (own, None, None);
     }
 
     /// Makes `bytes` a register's value without copying them.
     pub fn point(&mut self, register: Register, bytes: &'a [u8]) {
-        self.0[register].borrowed = Some(bytes);
+        (self.0[register].borrowed, self.0[register].verdict) = (Some(bytes), None);
+    }
+
+    /// Makes a register a guard that is the same for the whole block.
+    pub fn decide(&mut self, register: Register, verdict: bool) {
+        self.0[register].verdict = Some(verdict);
+    }
+
+    pub fn verdict(&self, register: Register) -> Option<bool> {
+        self.0[register].verdict
     }
 
     /// A register's value, if it lies in a buffer and so outlasts the block.

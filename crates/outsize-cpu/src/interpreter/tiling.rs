@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use outsize_core::stage::{Expr, Instruction, Output};
-use outsize_core::{Layout, Stage};
+use outsize_core::stage::{Expr, Fold, Instruction, Output};
+use outsize_core::{Layout, Op, Stage};
 
 use super::block::{Block, MOST_ELEMENTS, Side};
 
@@ -41,7 +41,9 @@ impl<'a> Tiling<'a> {
         let instructions = &stage.program.instructions;
         let in_order = (instructions.iter())
             .any(|step| matches!(step.expr, Expr::Reduce(fold, _) if fold.is_positional()));
-        streams.iter().for_each(|layout| tiling.cover_cache_lines(layout, in_order));
+        // What is broadcast is small, and comes from the cache in any order.
+        let unrepeated = streams.iter().filter(|layout| !layout.strides.contains(&0));
+        unrepeated.for_each(|layout| tiling.cover_cache_lines(layout, in_order));
         let widest = instructions.iter().map(|step| step.dtype.itemsize()).max().unwrap_or(1);
         tiling.fill(MOST_ELEMENTS.min(REGISTER_BYTES / widest));
         if !across && needs_no_register(stage, &streams) {
@@ -68,7 +70,7 @@ impl<'a> Tiling<'a> {
     /// Takes in a run of neighbours in `layout`, unless a row's elements would then come out of
     /// order where that matters.
     fn cover_cache_lines(&mut self, layout: &Layout, in_order: bool) {
-        let mut axes: Vec<_> = (0..self.tile.len()).filter(|&a| layout.strides[a] != 0).collect();
+        let mut axes: Vec<_> = (0..self.tile.len()).collect();
         axes.sort_unstable_by_key(|&axis| layout.strides[axis].unsigned_abs());
         let mut run = 1;
         for axis in axes {
@@ -85,6 +87,9 @@ impl<'a> Tiling<'a> {
         for axis in self.order().rev() {
             self.stretch(axis, usize::MAX, elements);
             if self.tile[axis] < self.extents[axis] {
+                // A short last block would cost as many steps as a whole one.
+                let even = self.extents[axis].div_ceil(self.count(axis..axis + 1));
+                self.tile[axis] = self.tile[axis].min(even.next_multiple_of(LEAST_RUN));
                 break;
             }
         }
@@ -141,15 +146,26 @@ fn streams(Stage { program, bindings }: &Stage) -> Vec<&Layout> {
     stores.chain(loads).map(|slot| &bindings.layouts[slot]).collect()
 }
 
-/// Whether the stage is one op, straight from dense memory to dense memory.
+/// Whether the stage is one op straight from dense memory to dense memory, or a sum of dense
+/// memory or of its products.
 fn needs_no_register(Stage { program, .. }: &Stage, streams: &[&Layout]) -> bool {
-    let Some((last, others)) = program.instructions.split_last() else { return false };
-    let is_streamed = |step: &Instruction| {
+    let is_streamed = |step: &&Instruction| {
         step.per_element && matches!(step.expr, Expr::Load { guard: None, .. })
     };
-    matches!((&last.expr, &program.outputs[..]), (Expr::Map(..), [Output::Store { .. }]))
-        && others.iter().all(is_streamed)
-        && streams.iter().all(|layout| layout.strides.last() == Some(&1))
+    let work: Vec<_> = program
+        .instructions
+        .iter()
+        .filter(|step| !is_streamed(step))
+        .map(|step| &step.expr)
+        .collect();
+    matches!(
+        (&work[..], &program.outputs[..]),
+        (
+            [Expr::Map(..) | Expr::Reduce(Fold::Sum, _)]
+                | [Expr::Map(Op::Multiply, _), Expr::Reduce(Fold::Sum, _)],
+            [Output::Store { .. }]
+        )
+    ) && streams.iter().all(|layout| layout.strides.last() == Some(&1))
 }
 
 /// Vectors run the way that memory does, unless the loop that way is too short.

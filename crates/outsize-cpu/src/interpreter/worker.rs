@@ -84,9 +84,11 @@ impl<'a> Worker<'a> {
             let value = |register, size| &self.registers[register][..self.block.len * size];
             let is_line = tiling.across && self.block.len == self.rows.len;
             for (folding, feed) in pass.folds.iter().zip(&mut feeds) {
-                match self.registers.borrowed(folding.from) {
-                    Some(line) if is_line => feed.hold(line),
-                    _ => feed.absorb(value(folding.from, folding.from_size)),
+                let block = |register| value(register, folding.from_size);
+                match (folding.factor, self.registers.borrowed(folding.from)) {
+                    (Some(factor), _) => feed.absorb_products([folding.from, factor].map(block)),
+                    (None, Some(line)) if is_line => feed.hold(line),
+                    _ => feed.absorb(block(folding.from)),
                 }
             }
             if let (Some((register, size)), Some(tally)) = (pass.count, &mut self.tally) {
@@ -145,8 +147,7 @@ impl<'a> Worker<'a> {
             if step.is_kept && self.registers.keeps(step.into, (position(), block.clipped)) {
                 continue;
             }
-            if let Some(bytes) = step.in_place(block) {
-                self.registers.point(step.into, bytes);
+            if step.shortcut(block, &mut self.registers) {
                 continue;
             }
             // SAFETY: the promises above.

@@ -4,7 +4,7 @@ use elem_simd_math::{f32x, f64x};
 use fearless_simd::{Simd, SimdBase};
 use outsize_core::{DType, Element, Op, cast};
 
-use super::{Kernel, Operands};
+use super::{Kernel, Operands, zip};
 use crate::item::items;
 use crate::simd::{Level, vectorized};
 
@@ -41,7 +41,7 @@ fn domain(op: Op, dtype: DType) -> Option<Domain> {
         Op::Sinh | Op::Cosh => (0.0, by_precision(88.0, 709.0)),
         Op::Asinh | Op::Acosh => (tiny, by_precision(1e19, 1e154)),
         Op::Erf | Op::Log1p | Op::Tan => (tiny, by_precision(1e37, 1e306)),
-        Op::Hypot | Op::Atan2 => (by_precision(1e-18, 1e-150), by_precision(1e18, 1e150)),
+        Op::Atan2 => (by_precision(1e-18, 1e-150), by_precision(1e18, 1e150)),
         _ => return None,
     };
     Some(Domain { least, most })
@@ -139,7 +139,49 @@ macro_rules! vectors {
     }};
 }
 
+/// The [`Vectors`] loop for `hypot`, which is right to an ulp and several times as fast as the
+/// library's. Sides outside the range are scaled by a power of two, so that their squares fit.
+macro_rules! hypot {
+    ($type:ty, $low:literal..$high:literal, $bits:literal) => {
+        |level, a, b, out| {
+            let (up, down) = (<$type>::powi(2.0, $bits), <$type>::powi(0.5, $bits));
+            vectorized!(
+                level,
+                zip(
+                    a,
+                    b,
+                    out,
+                    #[inline(always)]
+                    |a: $type, b: $type| {
+                        let (a, b) = (a.abs(), b.abs());
+                        let (most, least) = if a > b { (a, b) } else { (b, a) };
+                        let (scale, back) = if most > $high {
+                            (down, up)
+                        } else if most < $low {
+                            (up, down)
+                        } else {
+                            (1.0, 1.0)
+                        };
+                        let (most, least) = (most * scale, least * scale);
+                        let length = most.mul_add(most, least * least).sqrt() * back;
+                        if (a == <$type>::INFINITY) | (b == <$type>::INFINITY) {
+                            <$type>::INFINITY
+                        } else {
+                            length
+                        }
+                    }
+                )
+            )
+        }
+    };
+}
+
 fn vector_form(op: Op, dtype: DType) -> Option<Vectors> {
+    match (op, dtype) {
+        (Op::Hypot, DType::Float32) => return Some(hypot!(f32, 1e-12..1e18, 90)),
+        (Op::Hypot, DType::Float64) => return Some(hypot!(f64, 1e-140..1e150, 600)),
+        _ => {}
+    }
     macro_rules! forms {
         (|$a:ident, $b:ident| $($op:ident => $tier:ident::$function:ident $operands:tt,)+) => {
             Some(match (op, dtype) {
@@ -165,7 +207,6 @@ fn vector_form(op: Op, dtype: DType) -> Option<Vectors> {
         Exp => u10::exp(a),
         Exp2 => u10::exp2(a),
         Expm1 => u10::expm1(a),
-        Hypot => u05::hypot(a, b),
         Log => u10::log(a),
         Log1p => u10::log1p(a),
         Log2 => u10::log2(a),

@@ -60,6 +60,9 @@ impl Row<'_> {
                 Expr::Constant(literal) => literal,
                 Expr::Scalar(slot) => self.stage.bindings.scalars[slot],
                 Expr::Index { layout } => Literal::new(self.position(layout, i) as i64),
+                Expr::Negative { layout, within } => Literal::new(
+                    self.position(layout, i) < 0 && within.is_none_or(|guard| of(guard).get()),
+                ),
                 Expr::Load { source, layout, .. } => read(source, self.position(layout, i) as i64),
                 Expr::Gather { source, index } => read(source, of(index).get()),
                 Expr::Map(op, ref operands) => {

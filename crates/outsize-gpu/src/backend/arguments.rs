@@ -4,7 +4,7 @@ use outsize_core::{Literal, Stage};
 
 use super::Allocation;
 use crate::codegen::{Parameter, Quantity};
-use crate::plan::{Divisor, Form, Launch};
+use crate::plan::{Divisor, Form, Launch, interior};
 
 /// Everything that one launch is made from.
 pub(super) struct Arguments<'a> {
@@ -52,6 +52,8 @@ impl Arguments<'_> {
             Quantity::Stride(slot, axis) => return bindings.layouts[slot].strides[axis] as i64,
             Quantity::Extent(axis) => bindings.extents[axis],
             Quantity::Pieces(axis) => self.form.pieces(axis, bindings.extents[axis]),
+            Quantity::InteriorStart(axis) => interior(self.stage, axis).start,
+            Quantity::InteriorEnd(axis) => interior(self.stage, axis).end,
             Quantity::Works => launch.works,
             Quantity::GroupBits => launch.group.ilog2() as usize,
             Quantity::Rows => launch.rows,

@@ -1,12 +1,13 @@
 //! Finds a kernel in memory, on disk, or by compiling it.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::Instant;
 
 use outsize_core::counters::{self, KERNELS_COMPILED, KERNELS_LOADED};
 use outsize_core::stage::Program;
-use outsize_core::{Gemm, GpuLimits, Result, Stage};
+use outsize_core::{Gemm, GpuLimits, Result, Stage, thread_count};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Api, Function};
 use crate::cache::Cache;
@@ -14,6 +15,8 @@ use crate::codegen::{self, Dialect, Parameter, Source};
 use crate::plan::{BlockLimits, Form, GemmForm, Pass, PassForm, PassLimits};
 
 const CACHE: Cache = Cache::named("kernels-v1");
+/// Compilers recurse deeply, and expect a main thread's stack.
+const COMPILER_STACK: usize = 8 << 20;
 
 pub(super) struct Kernel {
     pub function: Function,
@@ -36,14 +39,16 @@ pub(super) struct Kernels {
     dialect: Dialect,
     block: BlockLimits,
     parameter_bytes: usize,
-    loaded: Mutex<HashMap<Key, Arc<Kernel>>>,
+    loaded: Mutex<FxHashMap<Key, Arc<Kernel>>>,
     /// What the cache said when asked. Asking again would take longer than a small stage.
-    on_disk: Mutex<HashMap<Key, bool>>,
+    on_disk: Mutex<FxHashMap<Key, bool>>,
 }
 
 impl Kernels {
     pub fn new(api: &'static dyn Api, dialect: Dialect, limits: &GpuLimits) -> Self {
         let block = BlockLimits::new(limits.threads_per_block, limits.shared_memory_per_block);
+        // OpenCL promises no such thing.
+        let block = BlockLimits { may_wait: matches!(dialect, Dialect::Cuda), ..block };
         let (loaded, on_disk) = Default::default();
         Self { api, dialect, block, parameter_bytes: limits.parameter_bytes, loaded, on_disk }
     }
@@ -76,7 +81,7 @@ impl Kernels {
     }
 
     pub fn is_compiled(&self, stage: &Stage) -> bool {
-        let key = Key::Stage(stage.program.clone(), Form::choose(stage, 1, self.block));
+        let key = self.likely_key(stage);
         if self.loaded().contains_key(&key) {
             return true;
         }
@@ -84,6 +89,39 @@ impl Kernels {
         *on_disk
             .entry(key)
             .or_insert_with_key(|key| CACHE.has(&self.cache_key(&self.source(key).text)))
+    }
+
+    pub fn prepare_stages(&self, stages: &[Stage]) {
+        self.prepare(stages.iter().map(|stage| self.likely_key(stage)));
+    }
+
+    pub fn prepare_passes(&self, passes: &[Pass]) {
+        self.prepare(
+            passes.iter().map(|&pass| Key::Pass(self.pass_limits().form(pass, self.block.threads))),
+        );
+    }
+
+    /// The size of a table of counts is not part of a stage.
+    fn likely_key(&self, stage: &Stage) -> Key {
+        Key::Stage(stage.program.clone(), Form::choose(stage, 1, self.block))
+    }
+
+    /// Gets those that are not loaded, on as many threads.
+    fn prepare(&self, keys: impl Iterator<Item = Key>) {
+        let missing: FxHashSet<_> = keys.filter(|key| !self.loaded().contains_key(key)).collect();
+        if missing.len() < 2 {
+            return;
+        }
+        let (begun, threads) = (Instant::now(), missing.len().min(thread_count()));
+        let missing = Mutex::new(missing.into_iter());
+        let next = || missing.lock().unwrap_or_else(PoisonError::into_inner).next();
+        thread::scope(|scope| {
+            for _ in 0..threads {
+                let compile = || std::iter::from_fn(next).for_each(|key| drop(self.get(key)));
+                thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, compile).ok();
+            }
+        });
+        counters::note_compiling(begun.elapsed());
     }
 
     /// The kernel for the largest block that it can be launched with.
@@ -99,7 +137,7 @@ impl Kernels {
         }
     }
 
-    fn loaded(&self) -> MutexGuard<'_, HashMap<Key, Arc<Kernel>>> {
+    fn loaded(&self) -> MutexGuard<'_, FxHashMap<Key, Arc<Kernel>>> {
         self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -123,6 +123,10 @@ impl Backend for Gpu {
         self.kernels.is_compiled(stage)
     }
 
+    fn prepare(&self, stages: &[Stage]) {
+        self.kernels.prepare_stages(stages);
+    }
+
     fn run(&self, job: Job<'_>) -> Result<()> {
         let (stage, sources, targets) = job.into_parts();
         let first_target = sources.len();

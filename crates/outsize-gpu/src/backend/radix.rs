@@ -42,6 +42,7 @@ impl Radix<'_> {
         let (tile, digit_bits) = (gpu.tile(self.mover()), self.digit_bits());
         let chunks = Chunks::new(len, tile, gpu.most_chunks().div_ceil(rows));
         let (counter, all_chunks) = (Pass::CountDigits { order, tile }, rows * chunks.count);
+        gpu.kernels.prepare_passes(&[counter, Pass::AddUp, self.mover()]);
         for digit in 0..self.digits() {
             let numbers = [len, chunks.count, chunks.len, digit * digit_bits];
             gpu.launch_pass(

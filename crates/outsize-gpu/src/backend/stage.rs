@@ -5,7 +5,7 @@ use outsize_core::{Literal, Result, Stage};
 
 use super::arguments::Arguments;
 use super::{Allocation, Gpu, Shape};
-use crate::codegen::{MAX_STATE_BYTES, OVERFLOW_SLOT_BYTES, Parameter};
+use crate::codegen::{MAX_STATE_BYTES, OVERFLOW_SLOT_BYTES, Parameter, chain_bytes};
 use crate::plan::{self, SharedCounters};
 
 impl Gpu {
@@ -26,8 +26,15 @@ impl Gpu {
         let first = launches[0];
         let states =
             if first.splits > 1 { first.splits * first.rows * form.rows_per_thread() } else { 0 };
-        let partials =
-            folds.map(|_| self.buffer(states * MAX_STATE_BYTES)).collect::<Result<Vec<_>>>()?;
+        let bytes = if form.is_chained {
+            chain_bytes(states, stage.program.target_dtype(0))
+        } else {
+            states * MAX_STATE_BYTES
+        };
+        let partials = folds.map(|_| self.buffer(bytes)).collect::<Result<Vec<_>>>()?;
+        if form.is_chained {
+            api.clear(&partials[0])?;
+        }
 
         let shared = count.and(SharedCounters::for_bins(bins, form.block));
         let SharedCounters { copies, bytes: shared_bytes } = shared.unwrap_or_default();

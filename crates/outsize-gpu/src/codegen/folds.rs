@@ -12,6 +12,12 @@ use super::library::{Library, type_name};
 /// No state is larger.
 pub(crate) const MAX_STATE_BYTES: usize = 40;
 
+/// The bytes of a chain of so many `links`, for a scan of `dtype`. See `chain.c`.
+pub(crate) fn chain_bytes(links: usize, dtype: DType) -> usize {
+    let state_bytes = (2 * dtype.itemsize()).max(size_of::<u32>());
+    size_of::<u64>() + links * 2 * state_bytes
+}
+
 /// The op that combines two results of a fold, and the value that changes nothing under it.
 fn monoid(fold: Fold, dtype: DType) -> (Op, Literal) {
     let bits = 8 * dtype.itemsize() as u32;
@@ -48,6 +54,11 @@ impl Library {
                 include_str!("c/scan.c").replace("$EXCHANGE", include_str!("c/exchange.c"));
             template.replace("$S", name).replace("$F", state)
         })
+    }
+
+    /// The function that joins a block to a chain of the fold `state`.
+    pub fn chain(&mut self, state: &str) -> String {
+        self.define(format!("{state}_chain"), |_, _| include_str!("c/chain.c").replace("$S", state))
     }
 
     /// What `scaled_product.c` needs of a real or complex type.

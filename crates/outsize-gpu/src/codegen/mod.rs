@@ -3,10 +3,12 @@
 mod folds;
 mod gemm;
 mod library;
+mod map;
 mod nest;
 mod parameter;
 mod pass;
 mod scan;
+mod strips;
 mod sweep;
 mod tiled;
 mod values;
@@ -14,7 +16,7 @@ mod values;
 use outsize_core::stage::Program;
 
 use crate::plan::{Counters, Form};
-pub(crate) use folds::MAX_STATE_BYTES;
+pub(crate) use folds::{MAX_STATE_BYTES, chain_bytes};
 pub(crate) use gemm::gemm;
 use library::Library;
 pub(crate) use parameter::{Parameter, Quantity};
@@ -60,9 +62,10 @@ pub(crate) fn generate(
     parameter_bytes: usize,
 ) -> Source {
     let mut writer = Writer { program, form, library: Library::default(), parameters: Vec::new() };
-    let body = match &form.tiles {
-        Some(tiles) => writer.tiled(tiles),
-        None => writer.nest(),
+    let body = match (&form.tiles, &form.strips) {
+        (Some(tiles), _) => writer.tiled(tiles),
+        (_, Some(strips)) => writer.strips(strips),
+        (None, None) => writer.nest(),
     };
     let Writer { library, mut parameters, .. } = writer;
     let overflow = take_overflow(&mut parameters, parameter_bytes);
@@ -86,11 +89,12 @@ pub(crate) fn generate(
         #define PACKETS {unroll}
         #define ROWS {rows}
         {library}
-        KERNEL {entry}({declarations}) {{
+        {kernel} {entry}({declarations}) {{
         {unpacked}
         {body}
         }}",
         prelude = prelude(dialect, form.block.threads, form.index_bits),
+        kernel = if form.is_lean { "KERNEL_FOR(1024 / THREADS)" } else { "KERNEL" },
         rows = form.rows_per_thread(),
         library = library.text(),
         entry = ENTRY.to_string_lossy(),

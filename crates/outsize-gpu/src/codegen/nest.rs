@@ -16,9 +16,8 @@ pub(super) struct Accumulator {
 impl Writer<'_> {
     pub(super) fn nest(&mut self) -> String {
         let (program, form) = (self.program, self.form);
-        let [works, bits, packets, chunk] =
-            [Quantity::Works, Quantity::GroupBits, Quantity::Packets, Quantity::Chunk]
-                .map(|q| self.take(q));
+        let [bits, packets, chunk] =
+            [Quantity::GroupBits, Quantity::Packets, Quantity::Chunk].map(|q| self.take(q));
         // Threads next to each other take memory that is next to each other.
         let place_in_block = if form.across {
             format!(
@@ -27,6 +26,7 @@ impl Writer<'_> {
         } else {
             format!("stride = 1, member = THREAD & (group - 1), seat = THREAD >> {bits}")
         };
+        let group = if form.is_chained { "THREADS".into() } else { format!("1 << {bits}") };
         let find_row = self.find_row(&bits);
 
         let mut exchanged = Vec::new();
@@ -50,12 +50,12 @@ impl Writer<'_> {
         );
         let mailbox = if exchanged.is_empty() { "" } else { &mailbox };
         let (open_counters, close_counters) = self.counters();
-        let row_outputs = self.row_outputs();
+        let (row_outputs, each_work) = (self.row_outputs(), self.each_work());
         format!(
             "{mailbox}
-            const int group = 1 << {bits}, {place_in_block};
+            const int group = {group}, {place_in_block};
             {open_counters}
-            NO_UNROLL for (index work = BLOCK; work < {works}; work += BLOCKS) {{
+            {each_work}
                 {find_row}
                 const index begin = split * {chunk};
                 const index end = {packets} - begin < {chunk} ? {packets} : begin + {chunk};
@@ -63,6 +63,24 @@ impl Writer<'_> {
                 {row_outputs}
             }}
             {close_counters}"
+        )
+    }
+
+    /// Opens the loop over this block's pieces of `work`.
+    fn each_work(&mut self) -> String {
+        let works = self.take(Quantity::Works);
+        if !self.form.is_chained {
+            return format!(
+                "NO_UNROLL for (index work = BLOCK; work < {works}; work += BLOCKS) {{"
+            );
+        }
+        let chain = self.take(Parameter::Partials(0));
+        format!(
+            "SHARED uint32 ticket;
+            NO_UNROLL for (index turn = BLOCK; turn < {works}; turn += BLOCKS) {{
+                if (THREAD == 0) ticket = ATOMIC_ADD_32((GLOBAL uint32*){chain}, 1u);
+                BARRIER;
+                const index work = ticket;"
         )
     }
 

@@ -33,6 +33,9 @@ pub(crate) enum Quantity {
     Extent(usize),
     /// The packets or tiles along an axis.
     Pieces(usize),
+    /// The ends of the [`interior`](crate::plan::interior) along an axis.
+    InteriorStart(usize),
+    InteriorEnd(usize),
     Works,
     GroupBits,
     Rows,

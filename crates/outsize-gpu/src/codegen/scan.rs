@@ -1,14 +1,15 @@
 //! Scans. A row that is split takes two launches: one totals each split, and the other scans each
-//! split on from the total of those before it. No block ever waits for another.
+//! split on from the total of those before it. A long row on CUDA takes one instead, in
+//! which each split learns that total from a chain, and finds its elements still in the cache.
 
 use outsize_core::stage::Sweep;
 
 use super::nest::{Accumulator, start};
 use super::sweep::turns;
-use super::{Quantity, Writer};
+use super::{Parameter, Quantity, Writer};
 
 impl Writer<'_> {
-    /// Both launches' code for a scan into the layout `slot`, and the type that its threads exchange.
+    /// The code for a scan into the layout `slot`, and the type that its threads exchange.
     pub(super) fn scan(
         &mut self,
         sweep: &Sweep,
@@ -16,20 +17,27 @@ impl Writer<'_> {
         slot: usize,
     ) -> (String, String) {
         let (Accumulator { state, operand, .. }, folds) = (carry, std::slice::from_ref(carry));
-        let (scans, row) = (self.take(Quantity::Scans), self.row_of_lane());
+        let row = self.row_of_lane();
         let totals = self.library.scan(state);
         let packet = self.library.packet(self.program[*operand].dtype, self.form.lanes);
 
-        let (start, total_split) = (start(folds), self.sweep(sweep, folds, &[]));
-        let merge =
-            self.merge_splits(folds, &format!("({scans} ? split : 0)"), &format!("!{scans}"));
-        let loads = self.loads(sweep);
+        let total_split = self.sweep(sweep, folds, &[]);
+        let opening = if self.form.is_chained {
+            let (chain, links) = (self.library.chain(state), self.take(Parameter::Partials(0)));
+            format!("{total_split}\ncarry[0] = {chain}({links}, split, carry[0], mailbox);")
+        } else {
+            let scans = self.take(Quantity::Scans);
+            let merge =
+                self.merge_splits(folds, &format!("({scans} ? split : 0)"), &format!("!{scans}"));
+            format!("if (!{scans}) {total_split}\n{merge}")
+        };
+        let [loads, late] = self.loads(sweep);
         let feed = format!(
             "running[u][lane] = total[{row}].of[u] = {state}_feed(total[{row}].of[u], {}, 0);",
             self.name(*operand)
         );
         let body = self.body(sweep, &feed);
-        let scan_packets = self.each_packet(&body);
+        let scan_packets = self.each_packet(&(late + &body));
         let store = self.store_output("out[u]", 0, slot);
         let store = self.each_packet(&store);
         let turn = format!(
@@ -49,6 +57,6 @@ impl Writer<'_> {
             }}
             {store}"
         );
-        (format!("{start}\nif (!{scans}) {total_split}\n{merge}\n{}", turns(&turn)), totals)
+        (format!("{}\n{opening}\n{}", start(folds), turns(&turn)), totals)
     }
 }

@@ -36,8 +36,8 @@ impl Writer<'_> {
             effects += &format!("\nout{output}.lane[lane] = {value};");
             stores += &self.store_output(&format!("out{output}"), output, slot);
         }
-        let (loads, body) = (self.loads(sweep), self.body(sweep, &effects));
-        let compute = self.each_packet(&format!("{packets}{body}\n{stores}"));
+        let ([loads, late], body) = (self.loads(sweep), self.body(sweep, &effects));
+        let compute = self.each_packet(&format!("{packets}{late}{body}\n{stores}"));
         let open = lines(folds, |Accumulator { name, state, .. }| {
             format!(
                 "{state}_batch {name}_batch[ROWS];
@@ -89,17 +89,19 @@ impl Writer<'_> {
         Place { slot, first, lanes: self.form.lanes, filled: "filled" }
     }
 
-    pub(super) fn loads(&mut self, sweep: &Sweep) -> String {
-        let (mut packets, mut loads) = (String::new(), String::new());
+    /// The loads for all of a turn, and those that wait until their packet is computed.
+    pub(super) fn loads(&mut self, sweep: &Sweep) -> [String; 2] {
+        let [mut packets, mut early, mut late] = [const { String::new() }; 3];
         for &value in &sweep.body {
             if let Some((source, slot, dtype)) = self.plain_load(value) {
                 let (number, place) = (value.0, self.place(slot));
                 packets +=
                     &format!("{} in{number}[PACKETS];\n", self.library.packet(dtype, place.lanes));
-                loads += &(self.load(&format!("in{number}[u]"), &source, &place, dtype) + "\n");
+                *if self.form.late.contains(&slot) { &mut late } else { &mut early } +=
+                    &(self.load(&format!("in{number}[u]"), &source, &place, dtype) + "\n");
             }
         }
-        packets + &self.each_packet(&loads)
+        [packets + &self.each_packet(&early), late]
     }
 
     /// Computes a packet's values and runs `effects`, lane by lane.

@@ -1,9 +1,7 @@
 //! The kernel for a map that reads some of its input transposed. A block loads a square tile along
 //! the input's contiguous axis, and then computes along the output's.
 
-use outsize_core::stage::Value;
-
-use super::{Parameter, Quantity, Writer, lines};
+use super::{Quantity, Writer, lines};
 use crate::plan::Tiles;
 
 impl Writer<'_> {
@@ -20,34 +18,18 @@ impl Writer<'_> {
         });
         let fill =
             lines(&staged, |&value| format!("tile{}[y][x] = {};", value.0, self.element(value)));
-        let values = lines(&sweep.body, |&value| {
-            let expression = if is_staged(value) {
-                format!("tile{}[x][y]", value.0)
-            } else {
-                self.element(value)
-            };
-            format!("const {} v{} = {expression};", self.type_of(value), value.0)
+        let values = self.values(|writer, value| {
+            if is_staged(value) { format!("tile{}[x][y]", value.0) } else { writer.element(value) }
         });
-        let stores = lines(&sweep.outputs, |&position| {
-            let output = program.outputs[position];
-            let at = self.position(output.layout().expect("a map only stores"), rank);
-            format!(
-                "{}[{at}] = {};",
-                self.take(Parameter::Target(position)),
-                self.name(output.value())
-            )
-        });
+        let stores = self.stores();
 
         let (works, corner) = (self.take(Quantity::Works), self.coordinates("work", 0..rank));
-        let (uniform, row_outputs) = (self.row_values(&sweep.before), self.row_outputs());
+        let opening = self.open_map();
         let fill = self.each_in_tile(*side, [*axis, rank - 1], &fill);
         let compute = self.each_in_tile(*side, [rank - 1, *axis], &format!("{values}\n{stores}"));
         format!(
             "{shared}
-            const int rows_here = 1, member = THREAD;
-            const index split = BLOCK;
-            {uniform}
-            {row_outputs}
+            {opening}
             NO_UNROLL for (index work = BLOCK; work < {works}; work += BLOCKS) {{
                 {corner}
                 {fill}
@@ -56,13 +38,6 @@ impl Writer<'_> {
                 BARRIER;
             }}"
         )
-    }
-
-    /// The expression for a value at the current coordinates.
-    fn element(&mut self, value: Value) -> String {
-        let position =
-            self.program[value].expr.layout().map(|slot| self.position(slot, self.form.rank));
-        self.expression(value, &position.unwrap_or_default())
     }
 
     /// Runs `code` for each element `x`, `y` of the tile, with neighbouring threads along `x`.

@@ -156,6 +156,8 @@ impl Writer<'_> {
             Expr::Constant(literal) => self.library.literal(literal),
             Expr::Scalar(slot) => self.take(Parameter::Scalar(slot, *dtype)),
             Expr::Index { .. } => position.into(),
+            Expr::Negative { within: None, .. } => format!("{position} < 0"),
+            Expr::Negative { .. } => format!("{} && {position} < 0", operands[0]),
             Expr::Load { source, guard, .. } => {
                 let element =
                     format!("{}[{position}]", self.take(Parameter::Source(source, *dtype)));

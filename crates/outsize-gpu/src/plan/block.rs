@@ -14,6 +14,8 @@ pub(crate) struct BlockLimits {
     pub threads: usize,
     /// Shared memory for counters or tiles, which leaves room for reductions.
     pub shared_bytes: usize,
+    /// Whether a block that has begun is sure to go on, so that a later one may wait for it.
+    pub may_wait: bool,
 }
 
 impl BlockLimits {
@@ -21,7 +23,11 @@ impl BlockLimits {
     pub fn new(threads: usize, shared_bytes: usize) -> Self {
         let shared_bytes = shared_bytes.min(MOST_SHARED_BYTES);
         let threads = 1 << threads.min(shared_bytes / SCANNED_BYTES).clamp(1, MOST_THREADS).ilog2();
-        Self { threads, shared_bytes: shared_bytes.saturating_sub(threads * FOLDED_BYTES) }
+        Self {
+            threads,
+            shared_bytes: shared_bytes.saturating_sub(threads * FOLDED_BYTES),
+            may_wait: false,
+        }
     }
 
     /// For a kernel that has no reductions.

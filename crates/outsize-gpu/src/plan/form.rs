@@ -1,10 +1,12 @@
 //! What a kernel's text depends on besides its program. Sizes enter only as a few classes, so one
 //! expression has only a few kernels.
 
-use outsize_core::stage::{Expr, Output, Program};
-use outsize_core::{Layout, Stage};
+use std::ops::RangeInclusive;
 
-use super::{BlockLimits, Counters, SharedCounters};
+use outsize_core::stage::{Expr, Output, Program};
+use outsize_core::{DType, Layout, Stage};
+
+use super::{BlockLimits, Counters, STRIP_THREADS, SharedCounters, Strips};
 
 /// The widest load that a thread can make.
 const PACKET_BYTES: usize = 16;
@@ -18,6 +20,15 @@ const LOADS_IN_FLIGHT: usize = 8;
 const BATCH: usize = 32;
 /// Shorter axes do not fill enough of a tile.
 const MIN_TILED_EXTENT: usize = 16;
+
+/// The shortest axis that fills enough of a strip, and the most elements that a thread takes of one.
+const MIN_STRIP_EXTENT: usize = 96;
+const MAX_STRIP_LANES: usize = 8;
+/// So few elements take no time however they are read, and plain code is quicker to compile.
+const SMALL: usize = 1 << 10;
+/// A scan this long gains by reading its input once. Past the other bound, its links would take
+/// much room.
+const CHAINED: RangeInclusive<usize> = 1 << 22..=1 << 32;
 
 /// How a layout moves along an axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +69,15 @@ pub(crate) struct Form {
     pub steps: Vec<Vec<Step>>,
     pub counters: Option<Counters>,
     pub tiles: Option<Tiles>,
+    pub strips: Option<Strips>,
+    /// Whether a scan is one launch, in which each block waits for the totals of those before it.
+    pub is_chained: bool,
+    /// The layout slots of loads that neighbouring rows share, beside others that they do not.
+    /// They come from the cache, so making them early would only take registers.
+    pub late: Vec<usize>,
+    /// Whether to hold the compiler to few registers. It would spend more on a light fold in single
+    /// precision, which gains more from having many threads.
+    pub is_lean: bool,
 }
 
 /// A load or store that follows a layout.
@@ -67,6 +87,12 @@ struct Access<'a> {
     itemsize: usize,
     is_plain_load: bool,
     is_guarded: bool,
+}
+
+impl Access<'_> {
+    fn moves_along_rows(&self, outer_rank: usize) -> bool {
+        self.layout.strides[outer_rank..].iter().any(|&stride| stride != 0)
+    }
 }
 
 impl Form {
@@ -83,12 +109,37 @@ impl Form {
         let axis = if across { outer_rank } else { extents.len() } - 1;
 
         // Each lane of a packet that runs across rows needs accumulators of its own.
-        let most_lanes = if across { 4 } else { PACKET_BYTES }.min(affordable(program.cost()));
+        let is_small = bindings.rows() * bindings.row_len() <= SMALL;
+        let most_lanes = if is_small {
+            1
+        } else if across {
+            4
+        } else {
+            PACKET_BYTES
+        }
+        .min(affordable(program.cost()));
         let lanes = if tiles.is_some() { 1 } else { lanes(&accesses, axis, most_lanes) };
-        let loads = accesses.iter().filter(|access| access.is_plain_load).count();
-        let wanted = if is_map && lanes > 1 { 1 } else { PACKETS.min(BATCH / lanes) };
+        let fills_strips = extents[axis] >= MIN_STRIP_EXTENT && block.threads >= STRIP_THREADS;
+        let strips = (is_map && tiles.is_none() && lanes == 1 && fills_strips && most_lanes > 1)
+            .then(|| Strips::new(stage));
+        let is_chained =
+            has_scan(program) && outer_rank == 0 && block.may_wait && CHAINED.contains(&extents[0]);
+        let loads = accesses
+            .iter()
+            .filter(|access| access.is_plain_load && access.moves_along_rows(outer_rank));
+        let is_shared =
+            |access: &&Access<'_>| outer_rank > 0 && access.layout.strides[outer_rank - 1] == 0;
+        let shared: Vec<_> = loads.clone().filter(is_shared).map(|access| access.slot).collect();
+        let late = if shared.len() < loads.clone().count() { shared } else { Vec::new() };
+        let wanted = match is_map && (lanes > 1 || strips.is_some()) || is_small {
+            true => 1,
+            false if late.is_empty() || across => PACKETS.min(BATCH / lanes),
+            false => PACKETS / 2,
+        };
         let unroll = (wanted.min(affordable(program.cost() * lanes)))
-            .min(power_of_two(LOADS_IN_FLIGHT / loads.max(1)));
+            .min(power_of_two(LOADS_IN_FLIGHT / loads.count().max(1)));
+        let widest = accesses.iter().map(|access| access.itemsize).max().unwrap_or(1);
+        let strip_lanes = (PACKET_BYTES / widest).min(most_lanes).min(MAX_STRIP_LANES);
 
         let step = |layout: &Layout, along: usize| match layout.strides[along] {
             0 => Step::Zero,
@@ -104,7 +155,7 @@ impl Form {
             rank: extents.len(),
             outer_rank,
             across,
-            lanes,
+            lanes: if strips.is_some() { strip_lanes } else { lanes },
             ragged: !extents[axis].is_multiple_of(lanes),
             unroll,
             steps: bindings.layouts.iter().map(steps).collect(),
@@ -114,6 +165,10 @@ impl Form {
                 Counters::Global
             }),
             tiles,
+            strips,
+            is_chained,
+            late,
+            is_lean: is_light_fold(program),
         }
     }
 
@@ -127,15 +182,18 @@ impl Form {
         if self.across { self.lanes } else { 1 }
     }
 
-    /// How many packets or tiles cover an axis of this extent.
+    /// How many packets, strips or tiles cover an axis of this extent.
     pub fn pieces(&self, axis: usize, extent: usize) -> usize {
         extent.div_ceil(self.piece_len(axis))
     }
 
-    /// The length of a packet or a tile along an axis.
+    /// The length of a packet, a strip or a tile along an axis.
     pub fn piece_len(&self, axis: usize) -> usize {
         match &self.tiles {
             Some(tiles) if axis == tiles.axis || axis == self.rank - 1 => tiles.side,
+            None if axis == self.packet_axis() && self.strips.is_some() => {
+                self.lanes * STRIP_THREADS
+            }
             None if axis == self.packet_axis() => self.lanes,
             _ => 1,
         }
@@ -148,6 +206,13 @@ pub(super) fn has_scan(program: &Program) -> bool {
 
 pub(super) fn has_folds(program: &Program) -> bool {
     has_scan(program) || !program.sweeps[0].reductions.is_empty()
+}
+
+fn is_light_fold(program: &Program) -> bool {
+    let is_single = |dtype: DType| !dtype.is_inexact() || dtype == DType::Float32;
+    !program.sweeps[0].reductions.is_empty()
+        && program.instructions.len() <= 64
+        && program.instructions.iter().all(|instruction| is_single(instruction.dtype))
 }
 
 fn accesses(Stage { program, bindings }: &Stage) -> Vec<Access<'_>> {
@@ -172,9 +237,7 @@ fn accesses(Stage { program, bindings }: &Stage) -> Vec<Access<'_>> {
 
 /// Whether memory is more nearly contiguous from row to row than along a row.
 fn runs_across(accesses: &[Access<'_>], outer_rank: usize, rank: usize) -> bool {
-    let per_element = accesses
-        .iter()
-        .filter(|access| access.layout.strides[outer_rank..].iter().any(|&stride| stride != 0));
+    let per_element = accesses.iter().filter(|access| access.moves_along_rows(outer_rank));
     let scatter = |axis: usize| -> usize {
         per_element.clone().map(|access| access.layout.strides[axis].unsigned_abs().min(32)).sum()
     };

@@ -3,8 +3,8 @@
 
 use outsize_core::Stage;
 
-use super::Form;
 use super::form::{has_folds, has_scan};
+use super::{Form, STRIP_THREADS};
 
 /// So many threads on neighbouring addresses use memory well. Only speed depends on it.
 const NEIGHBOURS: usize = 32;
@@ -12,6 +12,8 @@ const NEIGHBOURS: usize = 32;
 const WAVES: usize = 4;
 /// Turns of its loop that make a thread's start and finish cheap beside them.
 const TURNS: usize = 4;
+/// The turns in a split of a chained scan. Those of all resident blocks must stay in the cache.
+const TURNS_IN_LINK: usize = 2;
 /// Keeps a thread's float count of elements exact, and a block's 32-bit counters from overflowing.
 const MAX_PACKETS_PER_THREAD: usize = 1 << 16;
 
@@ -54,14 +56,29 @@ pub(crate) fn launches(
     if form.tiles.is_some() {
         return vec![Launch { works: packets, ..Launch::default() }];
     }
+    if form.strips.is_some() {
+        return vec![Launch {
+            works: packets.div_ceil(threads / STRIP_THREADS),
+            packets,
+            ..Launch::default()
+        }];
+    }
     if !has_folds(program) {
         let steps = if form.counters.is_some() { TURNS } else { 1 };
         return vec![cut(form, rows, packets, threads, threads * form.unroll * steps)];
     }
 
-    let wanted_threads = resident_threads * WAVES;
+    if form.is_chained {
+        return vec![Launch {
+            scans: true,
+            ..cut(form, rows, packets, threads, threads * form.unroll * TURNS_IN_LINK)
+        }];
+    }
+
     let group = group(form, rows, packets, resident_threads);
     let step = group * form.unroll;
+    // Once the rows alone fill the device, evening out its last wave does not repay a launch.
+    let wanted_threads = resident_threads * if rows * group < resident_threads { WAVES } else { 1 };
     let mut splits = (wanted_threads / (rows * group)).min(packets / (TURNS * step));
     splits = splits.min(most_states / (rows * form.rows_per_thread()));
     if has_scan(program) {
@@ -95,8 +112,7 @@ fn cut(form: &Form, rows: usize, packets: usize, group: usize, chunk: usize) -> 
         packets,
         splits,
         chunk,
-        partials: 0,
-        scans: false,
+        ..Launch::default()
     }
 }
 
@@ -109,8 +125,13 @@ fn group(form: &Form, rows: usize, packets: usize, resident_threads: usize) -> u
         let least = threads / rows.next_power_of_two().min(threads);
         (least, least.max(useful.min(threads / NEIGHBOURS)))
     } else {
-        // Long rows get more, so that a block's share of the work stays small.
-        let long = (packets / (TURNS * form.unroll)).next_power_of_two();
+        // Long rows get more, so that a block's share of the work stays small, unless a block's rows
+        // can share what they read.
+        let long = if form.late.is_empty() {
+            (packets / (TURNS * form.unroll)).next_power_of_two()
+        } else {
+            1
+        };
         (useful.min(NEIGHBOURS.max(long)), useful)
     };
     resident_threads.div_ceil(rows).next_power_of_two().clamp(least, most)

@@ -11,6 +11,7 @@ mod form;
 mod gemm;
 mod launch;
 mod pass;
+mod strips;
 
 pub(crate) use block::BlockLimits;
 pub(crate) use counters::{Counters, SharedCounters};
@@ -19,3 +20,4 @@ pub(crate) use form::{Form, Step, Tiles};
 pub(crate) use gemm::{DEPTH, GemmForm};
 pub(crate) use launch::{Launch, launches};
 pub(crate) use pass::{Cargo, Chunks, MASK_PACKET, Order, Pass, PassForm, PassLimits};
+pub(crate) use strips::{STRIP_THREADS, Strips, interior};

@@ -107,6 +107,11 @@ pub fn explain_running<R>(job: impl FnOnce() -> R) -> Result<(R, Vec<ExplainedSt
     prepare_estimates().map(|()| notes::taken(job))
 }
 
+/// Calls `job`, and keeps its stages out of any explanation that is being made.
+pub(crate) fn unnoted<R>(job: impl FnOnce() -> R) -> R {
+    notes::taken(job).0
+}
+
 fn prepare_estimates() -> Result<()> {
     let (machine, request) = (Machine::current(), Request::begin()?);
     // Naming the CPU is the way to keep clear of a driver that crashes.

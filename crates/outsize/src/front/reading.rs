@@ -77,8 +77,7 @@ impl Reading {
         }
         for (block, storage) in &self.looks {
             if Arc::strong_count(storage) > 1 {
-                let named = place::expected();
-                storage.part_from_outside(if named.is_host() { block.tier() } else { named })?;
+                storage.part_from_outside(place::for_snapshot(block.len, block.tier())?)?;
             }
             block.tier().wait()?;
         }

@@ -75,10 +75,5 @@ fn readers(mut summaries: Vec<Arc<Node>>, sources: &[Arc<Node>]) -> Vec<Arc<Node
 }
 
 fn compute(summaries: Vec<Arc<Node>>) -> Result<()> {
-    match summaries.is_empty() {
-        true => Ok(()),
-        // Nobody has asked for these values.
-        false => run::evaluate(summaries)
-            .or_else(|why| if why.is_shortage() { Ok(()) } else { Err(why) }),
-    }
+    if summaries.is_empty() { Ok(()) } else { run::evaluate_if_room(summaries) }
 }

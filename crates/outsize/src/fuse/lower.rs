@@ -1,12 +1,12 @@
 //! Turns nodes into a stage's values, pushing views down to the leaves, and notes the nodes that
 //! must be stored first instead.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use outsize_core::stage::{Builder, Fold, Value};
 use outsize_core::{Layout, Literal, Op, View};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::policy::{self, Policy};
 use super::space::Space;
@@ -35,6 +35,14 @@ impl Site {
     }
 }
 
+/// How much a stage has read of one node.
+#[derive(Clone, Copy, Default)]
+struct Readings {
+    views: usize,
+    /// The shares of its elements that they take in, added up.
+    share: f64,
+}
+
 /// A stage under construction. It is void once `needs` holds anything.
 #[derive(Clone)]
 pub(super) struct Lowering {
@@ -50,9 +58,10 @@ pub(super) struct Lowering {
     policy: Policy,
     /// Whether the root is being stored for having been computed before, as all under it was.
     root_is_recomputed: bool,
-    values: HashMap<(usize, Option<Site>), Value>,
-    /// How many views each node has been read through.
-    views: HashMap<usize, usize>,
+    values: FxHashMap<(usize, Option<Site>), Value>,
+    readings: FxHashMap<usize, Readings>,
+    /// Inside an unrolled reduction, which of its terms is being lowered.
+    term: Option<usize>,
     /// What it reads at computed positions. They must all fit at once.
     tables: Vec<Arc<Node>>,
 }
@@ -69,8 +78,9 @@ impl Lowering {
             takes_reductions: true,
             policy,
             root_is_recomputed: false,
-            values: HashMap::new(),
-            views: HashMap::new(),
+            values: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher),
+            readings: FxHashMap::default(),
+            term: None,
             tables: Vec::new(),
         }
     }
@@ -84,6 +94,12 @@ impl Lowering {
     /// The value of a node that a reduction, a scan or a count consumes.
     pub fn input(&mut self, node: &Arc<Node>, at: View) -> Value {
         self.value(node, &Site { at, guard: None })
+    }
+
+    /// The value of a pending node, if this stage has computed it at `at`.
+    pub fn computed(&self, node: &Arc<Node>, at: View) -> Option<Value> {
+        let key = (Arc::as_ptr(node) as usize, Some(Site { at, guard: None }));
+        self.values.get(&key).copied().filter(|_| node.recipe().is_some())
     }
 
     fn value(&mut self, node: &Arc<Node>, site: &Site) -> Value {
@@ -114,12 +130,22 @@ impl Lowering {
         if matches!(recipe.operation, Operation::View(_) | Operation::Reshape) {
             return self.compute(node, recipe, site);
         }
-        let views = self.views.entry(Arc::as_ptr(node) as usize).or_default();
-        let is_repeated = policy::is_read_too_often(recipe, std::mem::replace(views, *views + 1));
+        let readings = self.readings.entry(Arc::as_ptr(node) as usize).or_default();
+        let earlier = *readings;
+        // A guard spares loads, but no arithmetic.
+        let read =
+            if site.guard.is_some() { self.space.size() } else { self.space.reach(&site.at) };
+        readings.share += (read as f64 / node.size() as f64).min(1.0);
+        // The length of an unrolled reduction was bounded when it was made.
+        let is_counted = self.term.is_none_or(|term| term == 0);
+        readings.views += usize::from(is_counted);
+        let is_too_often = |times: f64| policy::is_read_too_often(recipe, times);
+        let is_repeated = is_too_often(earlier.share);
+        if is_counted && is_too_often(earlier.views as f64) && self.is_full() {
+            return self.need(node, Refusal::ManyViews);
+        }
         let is_recomputed = !self.root_is_recomputed && self.policy.is_recomputed(node, recipe);
-        if (is_repeated && self.is_full())
-            || ((is_repeated || is_recomputed) && self.may_store(node))
-        {
+        if (is_repeated || is_recomputed) && self.may_store(node) {
             return self
                 .need(node, if is_repeated { Refusal::ManyViews } else { Refusal::Recomputed });
         }
@@ -180,10 +206,15 @@ impl Lowering {
                 self.need(node, Refusal::LargeTable)
             }
             Operation::Gather { .. } | Operation::Search { .. } => self.look_up(node, recipe, site),
-            Operation::View(view) => self.view(&inputs[0], view, site),
+            Operation::View(view) => self.view(&inputs[0], view, &node.shape, site),
             Operation::Reshape => self.reshape(node, &inputs[0], site),
             Operation::Concat { axis } => self.concat(node, inputs, *axis, site),
-            Operation::Reduce { fold, axes } => self.reduce(node, &inputs[0], *fold, axes, site),
+            Operation::Reduce { axes, unrolled: Some(op), .. } => {
+                self.unroll(&inputs[0], *op, axes, site)
+            }
+            Operation::Reduce { fold, axes, .. } => {
+                self.reduce(node, &inputs[0], *fold, axes, site)
+            }
             Operation::Scan { .. }
             | Operation::Count
             | Operation::MatMul
@@ -200,7 +231,7 @@ impl Lowering {
             }
             self.tables.push(table.clone());
         }
-        let key = self.view(keys, &View::broadcast(&keys.shape, &node.shape), site);
+        let key = self.view(keys, &View::broadcast(&keys.shape, &node.shape), &node.shape, site);
         let Some(storage) = table.storage() else {
             self.need(table, Refusal::Table);
             return self.builder.constant(Literal::new(false).astype(node.dtype));
@@ -219,11 +250,15 @@ impl Lowering {
     }
 
     /// Under a broadcast, the node to store is the topmost one: `std`, not the sum inside it.
-    fn view(&mut self, input: &Arc<Node>, view: &View, site: &Site) -> Value {
+    fn view(&mut self, input: &Arc<Node>, view: &View, shape: &[usize], site: &Site) -> Value {
         let (below, needs_before) = (site.through(view), self.needs.len());
         let value = self.value(input, &below);
         let ignored = |site: &Site| self.space.axes_ignored_by(&site.at).count();
-        let Some(recipe) = input.recipe().filter(|_| ignored(&below) > ignored(site)) else {
+        // A part of a concatenation that is one layer thick ignores an axis too.
+        let repeats =
+            view.walks().iter().zip(shape).any(|(walk, &extent)| walk.is_none() && extent > 1);
+        let Some(recipe) = input.recipe().filter(|_| repeats && ignored(&below) > ignored(site))
+        else {
             return value;
         };
         let needs_a_sweep = self.builder.sweeps_needed(value) > 0 && !self.space.can_revisit_rows();
@@ -270,29 +305,52 @@ impl Lowering {
             return self.need(node, Refusal::ManyParts);
         }
 
-        let position = (read.len() > 1).then(|| self.builder.index(along));
         let (mut remaining, mut choices) = (site.guard, Vec::new());
         let mut value = self.builder.constant(Literal::new(false).astype(node.dtype));
         for (count, (part, range)) in read.iter().enumerate() {
             let at = site.at.shifted(axis, -range.start);
-            let Some(position) = position.filter(|_| count + 1 < read.len()) else {
+            if count + 1 == read.len() {
                 value = self.value(part, &Site { at, guard: remaining });
                 break;
+            }
+            let past_end = Layout { offset: along.offset.wrapping_sub(range.end), ..along.clone() };
+            let short_of_end = Layout {
+                offset: !past_end.offset,
+                strides: past_end.strides.iter().map(|step| step.wrapping_neg()).collect(),
             };
-            let end = self.builder.scalar(Literal::new(range.end as i64));
-            let is_before = self.builder.map(Op::Less, &[position, end]);
-            let is_after = self.builder.map(Op::LogicalNot, &[is_before]);
-            let guard = Some(self.both(remaining, is_before));
-            choices.push((is_before, self.value(part, &Site { at, guard })));
-            remaining = Some(self.both(remaining, is_after));
+            let is_inside = self.builder.negative(past_end, remaining);
+            choices.push((is_inside, self.value(part, &Site { at, guard: Some(is_inside) })));
+            remaining = Some(self.builder.negative(short_of_end, remaining));
         }
         choices
             .into_iter()
             .rfold(value, |rest, (picks, part)| self.builder.select(picks, part, rest))
     }
 
-    fn both(&mut self, guard: Option<Value>, condition: Value) -> Value {
-        guard.map_or(condition, |guard| self.builder.map(Op::LogicalAnd, &[guard, condition]))
+    /// A short reduction, as a tree of ops on its terms. It then fits any space.
+    fn unroll(&mut self, input: &Arc<Node>, op: Op, axes: &[bool], site: &Site) -> Value {
+        let (outer, needs_before) = (self.term, self.needs.len());
+        let mut terms = Vec::new();
+        for view in terms_of(&input.shape, axes) {
+            self.term = Some(outer.unwrap_or(0) + terms.len());
+            terms.push(self.value(input, &site.through(&view)));
+            if self.needs.len() > needs_before {
+                break;
+            }
+        }
+        self.term = outer;
+        while terms.len() > 1 {
+            let pairs = terms.chunks(2);
+            terms = pairs
+                .map(|pair| if let [odd] = pair { *odd } else { self.builder.map(op, pair) })
+                .collect();
+        }
+        if op != Op::Add || !input.dtype.is_inexact() {
+            return terms[0];
+        }
+        // No sum is negative zero.
+        let zero = self.builder.constant(Literal::new(false).astype(input.dtype));
+        self.builder.map(op, &[terms[0], zero])
     }
 
     fn reduce(
@@ -303,6 +361,9 @@ impl Lowering {
         axes: &[bool],
         site: &Site,
     ) -> Value {
+        if self.term.is_some() {
+            return self.need(node, Refusal::OtherAxes);
+        }
         if !self.takes_reductions || site.guard.is_some() {
             return self.need(
                 node,
@@ -318,4 +379,16 @@ impl Lowering {
         let operand = self.input(input, at);
         self.builder.reduce(fold, operand)
     }
+}
+
+/// For each index along the `reduced` axes of an array, the view of its other axes.
+fn terms_of(shape: &[usize], reduced: &[bool]) -> impl Iterator<Item = View> {
+    let axes = move |which: bool| (0..shape.len()).filter(move |&axis| reduced[axis] == which);
+    (0..axes(true).map(|axis| shape[axis]).product()).map(move |mut flat: usize| {
+        let mut start = vec![0; shape.len()];
+        for axis in axes(true).rev() {
+            (start[axis], flat) = ((flat % shape[axis]) as isize, flat / shape[axis]);
+        }
+        View::new(start, axes(false).map(|axis| (shape[axis], Some((axis, 1)))))
+    })
 }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use outsize_core::{Layout, Stage, View};
 
 use crate::graph::{Node, Operation, Recipe};
+use crate::place;
 use crate::store::Storage;
 use lower::Lowering;
 pub(crate) use policy::Policy;
@@ -44,10 +45,17 @@ impl Fused {
 }
 
 /// Whether to store a concatenation with a stage for each part: if they are many, or are so large
-/// and so nearly contiguous that choosing for each element costs more than the launches.
+/// and so nearly contiguous that choosing for each element costs more than the launches. A thin
+/// rim of plain copies around one part costs next to nothing.
 pub(crate) fn is_written_by_parts(node: &Node, recipe: &Recipe, axis: usize) -> bool {
     let line: usize = node.shape[axis..].iter().product();
-    recipe.inputs.len() > FEW_PARTS || (node.size() >= 1 << 22 && line >= 1 << 10)
+    let has_rim = || {
+        let is_thin_copy =
+            |part: &&Arc<Node>| part.size() <= node.size() / 32 && part.weight().cost <= 1;
+        recipe.inputs.iter().filter(is_thin_copy).count() + 1 == recipe.inputs.len()
+            && node.bytes() <= place::budget().usable / 4
+    };
+    recipe.inputs.len() > FEW_PARTS || (node.size() >= 1 << 22 && line >= 1 << 10 && !has_rim())
 }
 
 /// A stage that writes the elements of `node` to the positions that `target` gives.
@@ -56,12 +64,43 @@ pub(crate) fn write(node: &Arc<Node>, target: &Layout, policy: Policy) -> Result
 }
 
 /// One stage that computes as many of `roots` as can share a pass. Neither they nor the list are
-/// empty.
-pub(crate) fn compute(roots: &[(Arc<Node>, Arc<Recipe>)], policy: Policy) -> Result<Fused, Needs> {
+/// empty. It also takes those of the nodes wanted `later` that it computes anyway.
+pub(crate) fn compute(
+    roots: &[(Arc<Node>, Arc<Recipe>)],
+    later: &[Arc<Node>],
+    policy: Policy,
+) -> Result<Fused, Needs> {
+    let ((node, recipe), others) = roots.split_first().expect("there is a root");
+    let first = Draft::computing(node, recipe, policy);
+    // Most often they all fit the first one's stage, and none need be lowered twice.
+    let mut draft = match first {
+        Ok(first) => {
+            match others.iter().try_fold(first, |draft, (node, recipe)| draft.joined(node, recipe))
+            {
+                Some(all) => all,
+                None => best_draft(roots, Draft::computing(node, recipe, policy), policy)?,
+            }
+        }
+        needs => best_draft(roots, needs, policy)?,
+    };
+    for node in later.iter().chain(&policy.kept_in_passing(&draft.lowering, &draft.results)) {
+        draft.keep(node);
+    }
+    Ok(draft.finish())
+}
+
+/// The stage of the root that can hold most others, with those that fit. That of the `first` has
+/// been tried.
+fn best_draft(
+    roots: &[(Arc<Node>, Arc<Recipe>)],
+    first: Result<Draft, Needs>,
+    policy: Policy,
+) -> Result<Draft, Needs> {
+    let others = roots[1..].iter().map(|(node, recipe)| Draft::computing(node, recipe, policy));
     let (mut drafts, mut needs) = (Vec::new(), Vec::new());
-    for (position, (node, recipe)) in roots.iter().enumerate() {
-        match Draft::computing(node, recipe, policy) {
-            Ok(draft) => drafts.push((position, draft)),
+    for (root, draft) in roots.iter().zip(std::iter::once(first).chain(others)) {
+        match draft {
+            Ok(draft) => drafts.push((root, draft)),
             Err(more) => needs.extend(more),
         }
     }
@@ -71,12 +110,10 @@ pub(crate) fn compute(roots: &[(Arc<Node>, Arc<Recipe>)], policy: Policy) -> Res
     // A reduction's space can hold a map or a histogram, but not the other way round.
     drafts.sort_by_key(|(_, draft)| !draft.has_reduction);
     let mut drafts = drafts.into_iter();
-    let (_, first) = drafts.next().expect("there is a root");
-    let joined = drafts.fold(first, |draft, (position, _)| {
-        let (node, recipe) = &roots[position];
-        draft.joined(node, recipe).unwrap_or(draft)
-    });
-    Ok(joined.finish())
+    let (_, best) = drafts.next().expect("there is a root");
+    Ok(drafts.fold(best, |draft, ((node, recipe), _)| {
+        draft.clone().joined(node, recipe).unwrap_or(draft)
+    }))
 }
 
 /// A stage that may yet gain outputs.
@@ -130,25 +167,33 @@ impl Draft {
         }
     }
 
+    /// Makes a result of a node, if this stage computes all of it anyway.
+    fn keep(&mut self, node: &Arc<Node>) {
+        let has_room = self.results.len() < MAX_OUTPUTS && self.lowering.takes_reductions;
+        let is_new = !self.results.iter().any(|result| Arc::ptr_eq(result, node));
+        let at = self.lowering.space.holding(&node.shape);
+        if has_room && is_new && at.is_some_and(|at| self.lowering.computed(node, at).is_some()) {
+            self.add_store(node, &Layout::dense(&node.shape));
+        }
+    }
+
     /// This stage with one more output, if it fits the space and needs nothing else.
-    fn joined(&self, node: &Arc<Node>, recipe: &Arc<Recipe>) -> Option<Self> {
+    fn joined(mut self, node: &Arc<Node>, recipe: &Arc<Recipe>) -> Option<Self> {
         let is_scan = !self.lowering.takes_reductions;
         if is_scan || self.lowering.is_full() {
             return None;
         }
-        let mut draft = self.clone();
         match recipe.operation {
             Operation::Count if self.has_count => return None,
-            Operation::Count => draft.add_count(node, recipe)?,
-            _ => draft.add_store(node, &Layout::dense(&node.shape))?,
+            Operation::Count => self.add_count(node, recipe)?,
+            _ => self.add_store(node, &Layout::dense(&node.shape))?,
         }
-        draft.checked().ok()
+        self.lowering.needs.is_empty().then_some(self)
     }
 
     /// Returns `None` if the node's shape does not fit the space.
     fn add_store(&mut self, node: &Arc<Node>, target: &Layout) -> Option<()> {
-        let space = &self.lowering.space;
-        let at = space.per_row(&node.shape).or_else(|| space.per_element(&node.shape))?;
+        let at = self.lowering.space.holding(&node.shape)?;
         let layout = at.locate(target);
         let value = self.lowering.root(node, at);
         self.lowering.builder.store(value, layout);
@@ -175,7 +220,11 @@ impl Draft {
     }
 
     fn checked(self) -> Result<Self, Needs> {
-        if self.lowering.needs.is_empty() { Ok(self) } else { Err(self.lowering.needs) }
+        if self.lowering.needs.is_empty() {
+            Ok(self)
+        } else {
+            Err(refusal::topmost(self.lowering.needs))
+        }
     }
 
     fn finish(self) -> Fused {

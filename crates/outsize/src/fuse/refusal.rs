@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::graph::Node;
 
 /// A node to store before trying again.
@@ -12,6 +14,17 @@ pub(crate) struct Need {
 }
 
 pub(crate) type Needs = Vec<Need>;
+
+/// Leaves out the nodes that may have had too many views only because one above them had.
+pub(super) fn topmost(mut needs: Needs) -> Needs {
+    let is_repeated = |need: &Need| matches!(need.why, Refusal::ManyViews);
+    let recipes =
+        needs.iter().filter(|need| is_repeated(need)).filter_map(|need| need.node.recipe());
+    let inputs: Vec<_> = recipes.flat_map(|recipe| recipe.inputs.clone()).collect();
+    let below: FxHashSet<_> = Node::graph_of(&inputs).iter().map(Arc::as_ptr).collect();
+    needs.retain(|need| !(is_repeated(need) && below.contains(&Arc::as_ptr(&need.node))));
+    needs
+}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Refusal {

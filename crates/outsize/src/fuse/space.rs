@@ -49,6 +49,11 @@ impl Space {
         long_axes(&self.extents).filter(|(axis, _)| at.walks()[*axis].is_none())
     }
 
+    /// How many elements `at` reads.
+    pub fn reach(&self, at: &View) -> usize {
+        self.size() / self.axes_ignored_by(at).map(|(_, extent)| extent).product::<usize>()
+    }
+
     /// Whether `at` stays on one element along each row.
     pub fn is_per_row(&self, at: &View) -> bool {
         self.axes(true).all(|(axis, _)| at.walks()[axis].is_none())
@@ -75,6 +80,11 @@ impl Space {
     /// The view of an array with one element for each row.
     pub fn per_row(&self, shape: &[usize]) -> Option<View> {
         Some(self.view(shape, &pair(self.axes(false), long_axes(shape))?))
+    }
+
+    /// The view of a result that a stage could store.
+    pub fn holding(&self, shape: &[usize]) -> Option<View> {
+        self.per_row(shape).or_else(|| self.per_element(shape))
     }
 
     fn view(&self, shape: &[usize], pairs: &[(usize, usize)]) -> View {

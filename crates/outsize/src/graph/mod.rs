@@ -48,6 +48,9 @@ pub(crate) enum Operation {
     Reduce {
         fold: Fold,
         axes: Vec<bool>,
+        /// The op that joins the terms, if they are so few that each is computed apart. That rounds
+        /// otherwise than a fold does, so it is settled here, for all readers alike.
+        unrolled: Option<Op>,
     },
     Scan {
         fold: Fold,
@@ -130,6 +133,8 @@ pub(crate) struct Node {
     first_inlined: AtomicU64,
     /// Who may be waiting to read a little of it, and can do that before it is overwritten.
     pub small_views: WeakList<Node>,
+    /// How many times it has been multiplied by a vector.
+    pub applications: AtomicU64,
     /// What its integers are known to lie within, so that indices are checked only once.
     pub bounds: OnceLock<RangeInclusive<i128>>,
 }
@@ -143,6 +148,7 @@ impl Node {
             state,
             first_inlined,
             small_views: WeakList::new(),
+            applications: AtomicU64::new(0),
             bounds: OnceLock::new(),
         })
     }
@@ -207,6 +213,10 @@ impl Node {
         }
     }
 
+    pub fn weight(&self) -> Weight {
+        Weight::of(self)
+    }
+
     /// See [`Recipe::is_flat`].
     pub fn is_flat(&self) -> bool {
         self.recipe().is_none_or(|recipe| recipe.is_flat)
@@ -232,7 +242,11 @@ impl Node {
 
     /// This node, and all that it stands on.
     pub fn graph(self: &Arc<Self>) -> Vec<Arc<Self>> {
-        bound::reachable(std::slice::from_ref(self)).into_iter().map(|(node, _)| node).collect()
+        Self::graph_of(std::slice::from_ref(self))
+    }
+
+    pub fn graph_of(roots: &[Arc<Self>]) -> Vec<Arc<Self>> {
+        bound::reachable(roots).into_iter().map(|(node, _)| node).collect()
     }
 
     /// The nodes that only the graph of `roots` holds.

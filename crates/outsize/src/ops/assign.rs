@@ -13,6 +13,9 @@ use crate::progress::Request;
 use crate::store::Storage;
 use crate::{Array, Index, Operand, place, run};
 
+/// For fewer elements, planning a frame takes longer than a second pass.
+const FEWEST_FRAMED: usize = 1 << 14;
+
 impl Array {
     /// Sets the part that `indices` select to `value`, broadcast and converted to fit. Where an
     /// element is selected more than once, the last value stays.
@@ -67,9 +70,42 @@ impl Array {
             return Ok(());
         }
         if value.node.reads(&self.node) {
+            if let Some(updated) = self.framed(window, &value)? {
+                run::evaluate(vec![updated.node.clone()])?;
+                return std::mem::replace(self, updated).store_small_views();
+            }
             run::evaluate(vec![value.node.clone()])?;
         }
         run::assign(&value.broadcast_to(extents)?.node, self.make_unshared()?, layout)
+    }
+
+    /// `value` in a frame of this array's other elements, if the window is a box that leaves few.
+    /// That takes one pass, where a temporary and its copy into place would take two.
+    fn framed(&self, window: &Window, value: &Self) -> Result<Option<Self>> {
+        let pays = window.size() > (self.size() / 2).max(FEWEST_FRAMED)
+            && self.node.bytes() <= place::budget().usable / 4
+            && self.fixed_storage().is_none();
+        let Some(sides) = pays.then(|| window.as_box(self.shape())).flatten() else {
+            return Ok(None);
+        };
+        let mut indices: Vec<Index> = sides.iter().map(|side| side.clone().into()).collect();
+        let extents: Vec<usize> = sides.iter().map(ExactSizeIterator::len).collect();
+        let mut framed = value.broadcast_to(&window.shape)?.reshaped(&extents)?;
+        for (axis, side) in sides.iter().enumerate().rev() {
+            indices.truncate(axis);
+            let edge = |along: Index| self.slice(&[&indices[..], &[along]].concat());
+            let [before, after] = [edge((..side.start).into())?, edge((side.end..).into())?];
+            framed = Self::concat([&before, &framed, &after], axis as isize)?;
+        }
+        Ok(Some(framed))
+    }
+
+    /// A row that was taken earlier is cheaper to copy than the array that it would pin.
+    fn store_small_views(&self) -> Result<()> {
+        let mut views = self.node.small_views.live();
+        views.retain(|view| view.recipe().is_some());
+        let size: usize = views.iter().map(|view| view.size()).sum();
+        if (1..self.size() / 2).contains(&size) { run::evaluate(views) } else { Ok(()) }
     }
 
     fn fixed_storage(&self) -> Option<Arc<Storage>> {
@@ -82,12 +118,7 @@ impl Array {
             return Ok(fixed);
         }
         let storage = run::storage(&self.node)?;
-        // A row that was taken earlier is cheaper to copy than the array that it would pin.
-        let mut views = self.node.small_views.live();
-        views.retain(|view| view.recipe().is_some());
-        if views.iter().map(|view| view.size()).sum::<usize>() < self.size() / 2 {
-            run::evaluate(views)?;
-        }
+        self.store_small_views()?;
         *self = Self::stored(self.shape(), self.dtype(), storage.clone());
 
         let named = place::named(&Request::begin()?)?;

@@ -3,11 +3,9 @@
 use outsize_core::{DType, Kind, Op, Result, bail, shape};
 
 use super::complex_order::needs_order;
+use super::powers::power_by_number;
 use crate::graph::Operation;
 use crate::{Array, Operand, Scalar};
-
-/// NumPy multiplies out complex powers below this, which keeps `(1 + 1j)**4` exact.
-const MULTIPLIED_POWERS: f64 = 100.0;
 
 /// An element-wise function chosen at run time. Each is also a method of [`Array`].
 ///
@@ -158,36 +156,6 @@ pub(crate) fn apply(op: Op, operands: &[Operand]) -> Result<Array> {
     let inputs = operands.iter().map(|operand| operand.conform(&shape, dtype));
     let inputs = inputs.collect::<Result<Vec<_>>>()?;
     Array::pending(Operation::Map(op), &inputs, &shape, op.result_dtype(dtype))
-}
-
-/// The powers that NumPy computes without `pow`, and so with other rounding.
-fn power_by_number(base: &Array, exponent: Scalar) -> Result<Option<Array>> {
-    let Some(exponent) = exponent.to_f64() else { return Ok(None) };
-    let is_small_whole =
-        exponent.fract() == 0.0 && (1.0..MULTIPLIED_POWERS).contains(&exponent.abs());
-    Ok(Some(match exponent {
-        _ if exponent < 0.0 && base.dtype().is_integer() => bail!(
-            Value,
-            "an array of {} cannot be raised to the negative power {exponent}; \
-             convert it to a float first",
-            base.dtype()
-        ),
-        2.0 => base.square()?,
-        0.5 => base.sqrt()?,
-        -1.0 => base.reciprocal()?,
-        _ if is_small_whole && base.dtype().kind() == Kind::Complex => {
-            let count = exponent.abs() as u32;
-            let mut power = base.clone();
-            for bit in (0..count.ilog2()).rev() {
-                power = power.square()?;
-                if count >> bit & 1 == 1 {
-                    power = power.multiply(base)?;
-                }
-            }
-            if exponent < 0.0 { power.reciprocal()? } else { power }
-        }
-        _ => return Ok(None),
-    }))
 }
 
 /// Compares integers exactly when no integer dtype holds both: a signed one with a uint64, or an

@@ -1,16 +1,20 @@
 //! Matrix products.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use outsize_core::shape::{self, Tuple};
 use outsize_core::{DType, Result, error};
 
 use super::dtypes::accumulator;
-use crate::Array;
 use crate::graph::Operation;
+use crate::{Array, run};
 
 /// Beside a factor this narrow, recomputing a huge pending one beats storing it for GEMM.
 const THIN: usize = 16;
 /// GEMM leaves most of a device idle on a few sums this long.
 const LONG: usize = 1 << 24;
+/// A GPU takes as long to read so many bytes as the host does to plan a stage.
+const HIDES_THE_HOST: usize = 32 << 20;
 
 impl Array {
     /// The matrix product, as NumPy's `@`: leading axes are a batch and broadcast, and a vector
@@ -53,8 +57,24 @@ impl Array {
         } else {
             Self::pending(Operation::MatMul, [&a, &b], &batched(&[m, n]), dtype)?
         };
+        let (matrix, vector) = if n == 1 { (self, other) } else { (other, self) };
+        if m.min(n) == 1 && m.max(n) > 1 && matrix.is_iterated_on_a_gpu() {
+            run::evaluate_if_room(vec![vector.node.clone()])?;
+            run::evaluate_if_room(vec![product.node.clone()])?;
+        }
         let kept = [(self.ndim() > 1).then_some(m), (other.ndim() > 1).then_some(n)];
         product.reshaped(&batched(&kept.into_iter().flatten().collect::<Vec<_>>()))
+    }
+
+    /// Counts a product of this matrix and a vector, and says whether they come from a loop that a
+    /// GPU runs. A solver waits for its residual at every step, and the GPU would then be idle
+    /// while the host wrote and planned the next.
+    fn is_iterated_on_a_gpu(&self) -> bool {
+        let (matrix, _) = self.unviewed();
+        let matrix = matrix.before_reshaping().node;
+        self.node.bytes().min(matrix.bytes()) >= HIDES_THE_HOST
+            && matrix.storage().is_some_and(|storage| storage.is_on_a_gpu())
+            && matrix.applications.fetch_add(1, Relaxed) > 0
     }
 }
 

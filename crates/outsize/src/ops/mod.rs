@@ -34,6 +34,7 @@ mod operators;
 mod pad;
 mod pick;
 mod polynomials;
+mod powers;
 mod products;
 mod quantile;
 mod random;

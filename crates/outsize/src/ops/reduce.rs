@@ -6,7 +6,18 @@ use outsize_core::{DType, Kind, Result, bail};
 
 use super::dtypes::{accumulator, total_dtype};
 use crate::graph::Operation;
-use crate::{Array, Axes, Scalar};
+use crate::{Array, Axes, Index, Scalar};
+
+/// An axis up to this long holds the components of a point, and is too short for a loop.
+const COMPONENTS: usize = 4;
+/// Longer sums are unrolled only in a table of all pairs, whose reads come from the cache.
+const MOST_UNROLLED: usize = 64;
+/// Past this many instructions, an unrolled reduction would be slow to compile.
+const MOST_UNROLLED_CODE: usize = 1024;
+/// Fewer results than this do not repay a kernel for each length.
+const FEWEST_UNROLLED_RESULTS: usize = 1024;
+/// Fewer elements than this do not repay the stage that joins a sum's components.
+const FEWEST_SPLIT: usize = 1 << 18;
 
 /// Reductions. The error of a float sum does not grow with its length, and NaN propagates.
 impl Array {
@@ -140,8 +151,49 @@ impl Array {
         let result = if self.size() == 0 {
             Self::full(&dropped, of_nothing, Some(dtype))?
         } else {
-            Self::pending(Operation::Reduce { fold, axes: mask }, [&input], &dropped, dtype)?
+            input.reduced(fold, mask, axes.keepdims)?
         };
         if axes.keepdims { result.reshaped(&kept) } else { Ok(result) }
+    }
+
+    /// The node for a fold of some elements along `axes`, in the form that costs least.
+    /// `is_spread` says that its result is likely to be broadcast along them again.
+    fn reduced(&self, fold: Fold, axes: Vec<bool>, is_spread: bool) -> Result<Self> {
+        let kept = self.shape().iter().zip(&axes).filter(|(_, reduced)| !**reduced);
+        let shape: Vec<usize> = kept.map(|(&extent, _)| extent).collect();
+        let results: usize = shape.iter().product();
+        let (weight, terms) = (self.node.weight(), self.size() / results);
+        let is_of_pairs = weight.reach <= self.size() / 4;
+
+        let most_terms = if is_of_pairs {
+            MOST_UNROLLED
+        } else if is_spread {
+            1
+        } else {
+            COMPONENTS
+        };
+        let unrolls = terms <= most_terms
+            && results >= FEWEST_UNROLLED_RESULTS
+            && weight.code.saturating_mul(terms) <= MOST_UNROLLED_CODE;
+        let unrolled = fold.joining_op().filter(|_| unrolls);
+
+        // Each component of a sum of vectors would compute again all that they have in common.
+        if let (Some(&components @ 2..=COMPONENTS), Some((false, others))) =
+            (self.shape().last(), axes.split_last())
+            && is_of_pairs
+            && unrolled.is_none()
+            && self.size() >= FEWEST_SPLIT
+        {
+            let of_component = |component: usize| {
+                let at = [Index::Ellipsis, (component as isize).into()];
+                self.slice(&at)?.reduced(fold, others.to_vec(), is_spread)
+            };
+            return Self::stack(
+                &(0..components).map(of_component).collect::<Result<Vec<_>>>()?,
+                -1,
+            );
+        }
+        let dtype = fold.result_dtype(self.dtype());
+        Self::pending(Operation::Reduce { fold, axes, unrolled }, [self], &shape, dtype)
     }
 }

@@ -1,5 +1,7 @@
 //! Elements at regular steps through an array's row-major order, as NumPy describes a view.
 
+use std::ops::Range;
+
 use outsize_core::{Layout, Result, View};
 
 use super::index::select;
@@ -71,6 +73,17 @@ impl Window {
             (inner.indices_in(&self.shape)?, self.layout.strides.iter().copied());
         let layout = combine(self.layout.offset, &indices, steps, inner.shape.len());
         Some(Self { shape: inner.shape.clone(), layout })
+    }
+
+    /// The range along each axis of an array of shape `source`, if this is just those, in order.
+    pub fn as_box(&self, source: &[usize]) -> Option<Vec<Range<isize>>> {
+        let spans = self.indices_in(source)?.into_iter().map(|index| index.span(&self.shape));
+        let sides: Vec<_> = spans.map(|span| *span.start()..span.end() + 1).collect();
+        let plain = Self { shape: sides.iter().map(Range::len).collect(), ..Self::whole(source) };
+        let steps = |window: &Self| -> Vec<_> {
+            window.axes().map(|(axis, stride)| (window.shape[axis], stride)).collect()
+        };
+        (steps(self) == steps(&plain)).then_some(sides)
     }
 
     /// Each axis that has more than one element, and its stride.

@@ -5,7 +5,7 @@ mod hardware;
 mod machine;
 mod model;
 
-use outsize_core::{Device, ErrorKind, Result};
+use outsize_core::{DType, Device, ErrorKind, Result};
 
 use crate::explain;
 use crate::profile::Work;
@@ -18,6 +18,9 @@ use machine::{ANY_GPU, Candidate, eligible};
 pub(crate) use machine::{Machine, SUPPLIED};
 pub(crate) use model::Bid;
 use model::Model;
+
+/// Work on fewer bytes than this gains little from being on a GPU already.
+const LARGE_SNAPSHOT: usize = 8 << 20;
 
 /// The device that the settings name, unless they say `auto`.
 pub(crate) fn named(request: &Request) -> Result<Option<&'static Tier>> {
@@ -192,6 +195,28 @@ pub(crate) fn free_on_a_gpu(request: &Request) -> usize {
     let free_on =
         |gpu: &Candidate| Tier::started(gpu.info.id).map_or_else(|| gpu.room(settings), free);
     eligible(&machine.known()).skip(1).map(free_on).max().unwrap_or(0)
+}
+
+/// Where to copy so many `bytes` of another library's, which lie on `owner`. They must be copied
+/// anyway, so a running GPU gets them at once if that takes little longer than a copy in RAM.
+pub(crate) fn for_snapshot(bytes: usize, owner: &'static Tier) -> Result<&'static Tier> {
+    let request = Request::begin()?;
+    match named(&request)? {
+        Some(named) if !named.is_host() => return Ok(named),
+        None if owner.is_host() && bytes >= LARGE_SNAPSHOT => {}
+        _ => return Ok(owner),
+    }
+    let (known, dtype) = (Machine::current().known(), DType::Float64);
+    let in_ram =
+        known[0].profile.seconds(2.0 * bytes as f64, Work::Rough { additions: 0.0, dtype });
+    let takes_it = |gpu: &Candidate| {
+        let tier = Tier::started(gpu.info.id)?;
+        let is_roomy = tier.claimed() + bytes <= gpu.room(&request.settings) / 2;
+        let is_near = gpu.is_measured && gpu.profile.upload.seconds(bytes as f64) <= 2.0 * in_ram;
+        (is_roomy && is_near && lack(tier, Work::Rough { additions: 0.0, dtype }).is_none())
+            .then_some(tier)
+    };
+    Ok(eligible(&known).skip(1).find_map(takes_it).unwrap_or(owner))
 }
 
 /// The device that a stage can count on: the named one, or else the host.

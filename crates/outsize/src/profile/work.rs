@@ -152,6 +152,7 @@ fn weigh(stage @ Stage { program, bindings }: &Stage, profile: &Profile) -> f64 
             Expr::Cast(_) | Expr::Select { .. } | Expr::Index { .. } => additions(2.0),
             Expr::Reduce(Fold::SquaredDeviations, _) => additions(6.0),
             Expr::Reduce(..) => additions(1.5),
+            Expr::Negative { .. } => 0.5,
             Expr::Gather { .. } => 8.0,
         }
     };

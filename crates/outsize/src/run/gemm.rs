@@ -8,10 +8,10 @@ use super::pipeline::{self, Seat, Work};
 use crate::fuse::{Need, Needs, Refusal};
 use crate::graph::{Node, Operation, State};
 use crate::place::{self, Demand};
-use crate::profile;
 use crate::progress::{Rate, Request};
 use crate::store::{Operand, Storage, Tier};
 use crate::tile::{Access, Nest, Phase, Step};
+use crate::{Array, profile};
 
 /// GEMM does about this many multiply-adds in the time that a fused loop does one addition.
 const GEMM_SPEED_UP: f64 = 4.0;
@@ -19,6 +19,12 @@ const GEMM_SPEED_UP: f64 = 4.0;
 const OVERHEAD: [f64; 3] = [8.0, 8.0, 384.0];
 /// A tile of float16 holds whole sums, and needs room for this many lines to be of use.
 const FEWEST_LINES: usize = 256;
+/// The least `k` and `m` at which a symmetric product saves more than joining its blocks costs.
+const HALVED_DEPTH: usize = 1024;
+const HALVED_SIDE: usize = 256;
+/// The fewest multiply-adds whose quarters still keep a device busy.
+const HALVED_ON_HOST: usize = 1 << 30;
+const HALVED_ON_GPU: usize = 1 << 35;
 
 /// A product of stored factors.
 pub(super) struct Product<'a> {
@@ -72,6 +78,36 @@ impl<'a> Product<'a> {
                 Err(pending.map(|node| Need { node, why: Refusal::Factor }).collect())
             }
         }
+    }
+
+    fn is_on_host(&self) -> bool {
+        place::expected().is_host()
+            && !self.factors.iter().any(|factor| factor.storage.is_on_a_gpu())
+    }
+
+    /// The same from three products of half the size, if it is a large `a @ a.T`. Those on the
+    /// diagonal are halved in their turn, so the work tends to a half.
+    pub fn halved(&self, inputs: &[Arc<Node>]) -> Result<Option<Arc<Node>>> {
+        let ([a, b], &[m, n, k]) = (&self.factors, &self.extents[..]) else { return Ok(None) };
+        let [a_steps, b_steps] = [a, b].map(|factor| &factor.layout.strides);
+        let is_symmetric = Arc::ptr_eq(&a.storage, &b.storage)
+            && (m, a.layout.offset, a_steps[0], a_steps[2])
+                == (n, b.layout.offset, b_steps[1], b_steps[2]);
+        let least_work = if self.is_on_host() { HALVED_ON_HOST } else { HALVED_ON_GPU };
+        let pays = k >= HALVED_DEPTH
+            && m >= HALVED_SIDE
+            && self.node.size().saturating_mul(k) >= least_work
+            && self.node.bytes().saturating_add(a.storage.len) <= place::budget().usable / 4;
+        if !(is_symmetric && pays) {
+            return Ok(None);
+        }
+        let (rows, middle) = (Array { node: inputs[0].clone() }, (m / 2).next_multiple_of(64));
+        let [upper, lower] = [rows.stretch(0, 0..middle)?, rows.stretch(0, middle..m)?];
+        let product = |left: &Array, right: &Array| left.matmul(&right.transpose()?);
+        let corner = product(&upper, &lower)?;
+        let top = Array::concat([&product(&upper, &upper)?, &corner], 1)?;
+        let bottom = Array::concat([&corner.transpose()?, &product(&lower, &lower)?], 1)?;
+        Ok(Some(Array::concat([&top, &bottom], 0)?.node))
     }
 
     /// Its factors, each once, and then `targets`.

@@ -3,23 +3,27 @@
 mod abandonable;
 mod concat;
 mod courier;
+mod foresight;
 mod gemm;
 mod lodge;
 mod outlook;
 mod pipeline;
+mod resident;
 mod rewrite;
 mod routine;
 mod seams;
 mod stage;
 mod unpack;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::slice;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
-use outsize_core::counters::BYTES_STORED;
+use outsize_core::counters::{BYTES_STORED, time_compiling};
 use outsize_core::{Error, Layout, Result, error};
+use rustc_hash::FxHashSet;
 
 use crate::explain;
 use crate::fuse::{self, Fused, MAX_OUTPUTS, Need, Needs, Policy, Refusal};
@@ -33,9 +37,18 @@ pub(crate) use outlook::check_room;
 use outlook::{Awaited, Wanted, check_stage_ends};
 pub(crate) use routine::port_bytes;
 
+/// A kernel that takes this long was in no cache, and so those after it are likely not to be.
+const A_COMPILATION: Duration = Duration::from_millis(15);
+
 /// Stores every node of `roots`. The work may still be under way on a GPU when this returns.
 pub(crate) fn evaluate(roots: Vec<Arc<Node>>) -> Result<()> {
     store(roots, None)
+}
+
+/// Stores nodes whose values nobody has asked for, unless there is no room. They may never be
+/// needed whole.
+pub(crate) fn evaluate_if_room(roots: Vec<Arc<Node>>) -> Result<()> {
+    evaluate(roots).or_else(|why| if why.is_shortage() { Ok(()) } else { Err(why) })
 }
 
 /// The values of a node, computed if need be.
@@ -132,8 +145,13 @@ impl Evaluation<'_> {
     }
 
     fn store_all(&self, roots: Vec<Arc<Node>>) -> Result<()> {
-        let mut groups = vec![self.group(roots, None)?];
-        while let Some(group) = groups.last_mut() {
+        self.store_groups(vec![self.group(roots, None)?])
+    }
+
+    /// Stores the nodes of each group, from the last group to the first.
+    fn store_groups(&self, mut groups: Vec<VecDeque<Arc<Node>>>) -> Result<()> {
+        let mut compiled_before = Some(time_compiling()).filter(|_| !rehearsal::is_on());
+        while let Some((group, outer)) = groups.split_last_mut() {
             // Letting go of stored nodes lets a temporary be freed as soon as it has been read.
             let pending = std::iter::from_fn(|| group.pop_front())
                 .filter_map(|node| node.recipe().map(|recipe| (node, recipe)));
@@ -141,10 +159,18 @@ impl Evaluation<'_> {
             next.iter().rev().for_each(|(node, _)| group.push_front(node.clone()));
             if next.is_empty() {
                 groups.pop();
-            } else if let needs = self.advance(&next, None)?
-                && !needs.is_empty()
-            {
+                continue;
+            }
+            let later = outer.iter().rev().flatten().take(MAX_OUTPUTS).cloned();
+            let needs = self.advance(&next, &later.collect::<Vec<_>>(), None)?;
+            if !needs.is_empty() {
                 groups.push(self.group(accept(needs), (next.len() == 1).then(|| &next[0].0))?);
+            } else if compiled_before
+                .take_if(|before| time_compiling() > *before + A_COMPILATION)
+                .is_some()
+            {
+                drop(next);
+                self.compile_ahead(&groups);
             }
         }
         Ok(())
@@ -156,7 +182,7 @@ impl Evaluation<'_> {
         mut nodes: Vec<Arc<Node>>,
         reader: Option<&Arc<Node>>,
     ) -> Result<VecDeque<Arc<Node>>> {
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         nodes.retain(|node| seen.insert(Arc::as_ptr(node)));
         check_room(nodes.iter().chain(reader), self.request)?;
         self.awaited.add(&nodes, self.request);
@@ -183,7 +209,7 @@ impl Evaluation<'_> {
                 }
                 State::Pending(recipe) => recipe,
             };
-            match self.advance(&[(node.clone(), recipe)], Some(target))? {
+            match self.advance(&[(node.clone(), recipe)], &[], Some(target))? {
                 needs if needs.is_empty() => return Ok(()),
                 needs => self.store_all(accept(needs))?,
             }
@@ -191,8 +217,13 @@ impl Evaluation<'_> {
     }
 
     /// Stores at least one of `roots`, or writes the only one to `sink`, or else returns what must
-    /// be stored first.
-    fn advance(&self, roots: &[(Arc<Node>, Arc<Recipe>)], sink: Option<&Operand>) -> Result<Needs> {
+    /// be stored first. It may store some of the nodes that are wanted `later` too.
+    fn advance(
+        &self,
+        roots: &[(Arc<Node>, Arc<Recipe>)],
+        later: &[Arc<Node>],
+        sink: Option<&Operand>,
+    ) -> Result<Needs> {
         for (node, recipe) in roots {
             match recipe.operation {
                 _ if node.size() == 0 => {
@@ -225,7 +256,7 @@ impl Evaluation<'_> {
             }
             return Ok(Needs::new());
         }
-        let fused = match fuse::compute(roots, self.policy) {
+        let fused = match fuse::compute(roots, later, self.policy) {
             Ok(fused) => fused,
             Err(needs) => return Ok(needs),
         };
@@ -268,14 +299,22 @@ impl Evaluation<'_> {
             self.produce(results, sink, |targets| self.fill(&wide, &targets[0]))?;
             return Ok(Needs::new());
         }
-        match gemm::Product::new(node, inputs) {
-            Ok(mut product) => self.produce(results, sink, |targets| {
+        let mut product = match gemm::Product::new(node, inputs) {
+            Ok(product) => product,
+            Err(needs) => return Ok(needs),
+        };
+        match product.halved(inputs)?.filter(|_| !self.policy.is_frugal) {
+            Some(same) if sink.is_none() => {
+                self.awaited.begin(results, self.request);
+                self.store_all(vec![same.clone()])?;
+                node.store(same.storage().expect("it was just stored"));
+            }
+            _ => self.produce(results, sink, |targets| {
                 let operands = &product.operands(targets);
                 explain::begin_pass(results, [node]);
                 let demand = product.demand(operands, self.delivers(results));
                 self.pass(&demand, |tier| product.run(operands, tier, self.request))
             })?,
-            Err(needs) => return Ok(needs),
         }
         Ok(Needs::new())
     }
@@ -347,7 +386,11 @@ impl Evaluation<'_> {
         demand: &Demand<'_>,
         run: impl FnMut(&'static Tier) -> Result<()>,
     ) -> Result<()> {
-        place::run(demand, self.request, run).map(|tier| meter::note_pass(tier, demand))
+        let tier = place::run(demand, self.request, run)?;
+        if !rehearsal::is_on() {
+            meter::note_pass(tier, demand);
+        }
+        Ok(())
     }
 
     fn delivers(&self, results: &[Arc<Node>]) -> bool {

@@ -1,12 +1,12 @@
 //! Looks ahead at nodes that are still to be computed: whether they fit, and how long they take.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
 use std::sync::{Arc, Weak};
 
 use outsize_core::shape::Tuple;
 use outsize_core::{ByteSize, Result, bail};
 use outsize_io::spill;
+use rustc_hash::FxHashSet;
 
 use super::gemm;
 use crate::graph::{Node, Operation};
@@ -14,6 +14,9 @@ use crate::place;
 use crate::profile::Work;
 use crate::progress::{Request, WORK_PER_BYTE};
 use crate::store::Tier;
+
+/// So few additions show on no progress bar.
+const BRIEF: f64 = 1e6;
 
 /// Refuses nodes that could not all be stored, even on disk.
 pub(crate) fn check_room<'a>(
@@ -72,7 +75,7 @@ pub(super) fn check_stage_ends(
     request: &Request,
 ) -> Result<()> {
     let mut stack: Vec<_> = roots.iter().map(|root| (root.clone(), wanted)).collect();
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     while let Some((node, wanted)) = stack.pop() {
         let is_new = node.size() > 0 && seen.insert(Arc::as_ptr(&node));
         let Some(recipe) = node.recipe().filter(|_| is_new) else { continue };
@@ -155,6 +158,10 @@ fn estimate(node: &Arc<Node>) -> f64 {
         Operation::Scan { .. } | Operation::Count => of_each(&recipe.inputs[0]),
         _ => of_each(node),
     };
+    // It is not worth a walk through the graph.
+    if arithmetic < BRIEF {
+        return arithmetic;
+    }
     let budget = place::budget().usable;
     let is_streamed = |&(len, is_input): &(usize, bool)| is_input || len > budget;
     let arrays = node.sources().into_iter().map(|source| (source.len, source.is_input()));

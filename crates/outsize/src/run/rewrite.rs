@@ -1,9 +1,8 @@
 //! Makes the stage for one tile out of parts of the stage for the whole.
 
-use std::collections::HashMap;
-
 use outsize_core::stage::{Builder, Expr, Fold, Output, Program, Stretch, Value};
 use outsize_core::{DType, Layout, Literal, Op, Result, Stage};
+use rustc_hash::FxHashMap;
 
 use super::pipeline::Seat;
 use crate::store::{Block, Tier};
@@ -33,9 +32,9 @@ pub(super) struct Rewrite<'a> {
     stage: &'a Stage,
     tile: Tile,
     seats: &'a [Option<Seat>],
-    loads: &'a HashMap<Value, usize>,
+    loads: &'a FxHashMap<Value, usize>,
     /// Where rows are cut, the states that stand in for reductions.
-    states: Option<&'a HashMap<Value, State>>,
+    states: Option<&'a FxHashMap<Value, State>>,
     builder: Builder,
     /// The new value for each old one.
     values: Vec<Option<Value>>,
@@ -51,8 +50,8 @@ impl<'a> Rewrite<'a> {
         stage: &'a Stage,
         mut tile: Tile,
         seats: &'a [Option<Seat>],
-        loads: &'a HashMap<Value, usize>,
-        states: Option<&'a HashMap<Value, State>>,
+        loads: &'a FxHashMap<Value, usize>,
+        states: Option<&'a FxHashMap<Value, State>>,
     ) -> Self {
         tile.extents[0] = 1;
         Self {
@@ -146,6 +145,13 @@ impl<'a> Rewrite<'a> {
         layout
     }
 
+    /// One of the whole stage's layouts, over the tile.
+    fn rebased(&self, slot: usize) -> Layout {
+        let mut layout = self.stage.bindings.layouts[slot].clone();
+        layout.strides.insert(0, 0);
+        self.tile.rebase(&layout)
+    }
+
     fn seat(&self, access: usize) -> &'a Seat {
         self.seats[access].as_ref().expect("a step has seats for its phase")
     }
@@ -187,10 +193,9 @@ impl<'a> Rewrite<'a> {
         match *expr {
             Expr::Constant(literal) => self.builder.constant(literal),
             Expr::Scalar(slot) => self.builder.scalar(bindings.scalars[slot]),
-            Expr::Index { layout } => {
-                let mut layout = bindings.layouts[layout].clone();
-                layout.strides.insert(0, 0);
-                self.builder.index(self.tile.rebase(&layout))
+            Expr::Index { layout } => self.builder.index(self.rebased(layout)),
+            Expr::Negative { layout, .. } => {
+                self.builder.negative(self.rebased(layout), operands.first().copied())
             }
             Expr::Load { .. } => {
                 let seat = self.seat(self.loads[&old]);

@@ -3,14 +3,13 @@
 //! Rows that fit in a tile run the stage's own program. Rows that are cut run one sweep at a time,
 //! and carry the state of each fold from tile to tile.
 
-use std::collections::HashMap;
-
 use outsize_core::stage::{Expr, Fold, Output, Program, Stretch, Value};
 use outsize_core::{Layout, Result, Stage};
+use rustc_hash::FxHashMap;
 
 use super::pipeline::{self, Seat, Work};
 use super::rewrite::{Rewrite, State, needed};
-use super::seams;
+use super::{resident, seams};
 use crate::progress::{Rate, Request};
 use crate::store::{Block, Operand, Tier};
 use crate::tile::{Access, Nest, Phase, Step, Tile};
@@ -22,16 +21,29 @@ pub(super) fn run(
     tier: &'static Tier,
     request: &Request,
 ) -> Result<()> {
+    let elements: f64 = stage.bindings.extents.iter().map(|&extent| extent as f64).product();
+    if resident::run(stage, elements * cost(&stage.program, tier) as f64, operands, tier, request)?
+    {
+        return Ok(());
+    }
     let (whole, stage) = (stage, &*seams::opened(stage, operands, tier));
     let (nest, loads) = nest(stage, operands, tier);
     let mut work =
-        Tiles { whole, stage, nest: &nest, loads, operands, states: HashMap::new(), seen: 0 };
+        Tiles { whole, stage, nest: &nest, loads, operands, states: FxHashMap::default(), seen: 0 };
     pipeline::run(&mut work, &nest, operands, tier, request)
+}
+
+/// The additions that take as long as one element.
+fn cost(program: &Program, tier: &Tier) -> usize {
+    // On the host, the first touch of a result's pages can take longer than computing it.
+    let written = program.sweeps.iter().flat_map(|sweep| &sweep.outputs);
+    let faults = written.map(|&output| program.target_dtype(output).itemsize() / 2);
+    program.cost() + if tier.is_host() { faults.sum() } else { 0 }
 }
 
 /// The stage as a nest, and the access that each load or gather makes. Output `i` makes access
 /// `i`. A first axis runs over the bins of a count, so that a table of any size can be cut.
-fn nest(stage: &Stage, operands: &[Operand], tier: &Tier) -> (Nest, HashMap<Value, usize>) {
+fn nest(stage: &Stage, operands: &[Operand], tier: &Tier) -> (Nest, FxHashMap<Value, usize>) {
     let Stage { program, bindings } = stage;
     let first_target = operands.len() - program.outputs.len();
     let elements = |operand: usize, itemsize: usize| operands[operand].storage.len / itemsize;
@@ -41,7 +53,7 @@ fn nest(stage: &Stage, operands: &[Operand], tier: &Tier) -> (Nest, HashMap<Valu
         Layout { offset: *offset, strides: [&[along_bins.into()], &strides[..]].concat() }
     };
 
-    let (mut accesses, mut loads) = (Vec::new(), HashMap::new());
+    let (mut accesses, mut loads) = (Vec::new(), FxHashMap::default());
     for (number, output) in program.outputs.iter().enumerate() {
         let (itemsize, counts) =
             (program.target_dtype(number).itemsize(), output.layout().is_none());
@@ -75,10 +87,6 @@ fn nest(stage: &Stage, operands: &[Operand], tier: &Tier) -> (Nest, HashMap<Valu
         .count_output()
         .map_or(1, |output| elements(first_target + output, size_of::<i64>()));
     let all_folds = (0..program.sweeps.len()).flat_map(|sweep| folds(program, sweep));
-    // On the host, the first touch of a result's pages can take longer than computing it.
-    let written = program.sweeps.iter().flat_map(|sweep| &sweep.outputs);
-    let faults = written.map(|&output| program.target_dtype(output).itemsize() / 2);
-    let cost = program.cost() + if tier.is_host() { faults.sum() } else { 0 };
     let nest = Nest {
         extents: [&[bins], &bindings.extents[..]].concat(),
         least: vec![1; 1 + bindings.extents.len()],
@@ -89,7 +97,7 @@ fn nest(stage: &Stage, operands: &[Operand], tier: &Tier) -> (Nest, HashMap<Valu
         state_bytes: all_folds
             .map(|(_, fold, operand)| fold.state_bytes(program[operand].dtype))
             .sum(),
-        most_indices: tier.backend.launch_limit().additions / cost,
+        most_indices: tier.backend.launch_limit().additions / cost(program, tier),
         ..Nest::default()
     };
     (nest, loads)
@@ -115,10 +123,10 @@ struct Tiles<'a> {
     /// With the axes of the nest.
     stage: &'a Stage,
     nest: &'a Nest,
-    loads: HashMap<Value, usize>,
+    loads: FxHashMap<Value, usize>,
     operands: &'a [Operand],
     /// Of the rows under way.
-    states: HashMap<Value, State>,
+    states: FxHashMap<Value, State>,
     /// How many elements of each this sweep has passed.
     seen: usize,
 }

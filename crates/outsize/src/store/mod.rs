@@ -151,6 +151,11 @@ impl Storage {
         self.table.lock().copies.iter().find(|copy| copy.bytes.len() == self.len).map(Piece::device)
     }
 
+    /// Whether a GPU is the home of the bytes, or has a copy of them all.
+    pub fn is_on_a_gpu(&self) -> bool {
+        !self.home().is_host() || self.whole_copy().is_some_and(|holder| holder != Device::Cpu)
+    }
+
     pub fn prepaid(&self) -> f64 {
         self.prepaid.load(Relaxed) as f64
     }
