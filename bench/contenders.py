@@ -68,7 +68,14 @@ def cupy() -> Contender:
         std=lambda x, correction=0, **kwargs: cp.std(x, ddof=correction, **kwargs),
     )
     wait = cp.cuda.runtime.deviceSynchronize
-    return Contender(f"CuPy {cp.__version__}", _on(xp), cp.asarray, cp.asnumpy, lambda _: wait(), cp.get_default_memory_pool().free_all_blocks)
+    return Contender(
+        f"CuPy {cp.__version__}",
+        _on(xp),
+        cp.asarray,
+        cp.asnumpy,
+        lambda _: wait(),
+        cp.get_default_memory_pool().free_all_blocks,
+    )
 
 
 def pytorch(*, compiled: bool) -> Contender:
@@ -95,12 +102,17 @@ def pytorch(*, compiled: bool) -> Contender:
     )
 
 
-def jax_jit(platform: str) -> Contender:
+def start_jax(platform: str) -> ModuleType:
     # By default it takes most of the card, and multiplies float32 matrices in TF32.
     os.environ.update(XLA_PYTHON_CLIENT_PREALLOCATE="false", JAX_PLATFORMS=platform)
     jax = import_module("jax")
     jax.config.update("jax_enable_x64", True)
     jax.config.update("jax_default_matmul_precision", "highest")
+    return jax
+
+
+def jax_jit(platform: str) -> Contender:
+    jax = start_jax(platform)
     # A traced array has no device to pass on.
     jax.core.Tracer.device = None
     return Contender(

@@ -15,6 +15,7 @@ from __future__ import annotations
 import argparse
 import json
 import multiprocessing
+import shutil
 import statistics
 import sys
 import tempfile
@@ -50,7 +51,7 @@ class Run:
         self._pool = new_worker(None)
         self._pool.starmap(trials.store_inputs, [(folder, name, size) for name in programs], 1)
         jobs = [(folder, name) for name in programs]
-        self._answers = self._pool.starmap_async(trials.store_answers, jobs, 1)
+        self.answers = self._pool.starmap_async(trials.store_answers, jobs, 1)
         self._pool.close()
 
     def peers(self, compile_seconds: float) -> Table:
@@ -83,6 +84,7 @@ class Run:
         """Each in a new process. The first leaves the cache that the second finds."""
         table: Table = {name: {} for name in self.programs}
         for name in self.programs:
+            shutil.rmtree(trials.cache_of(self.folder, name), ignore_errors=True)
             for column in ("Empty caches", "Disk cache"):
                 with new_worker() as worker:
                     for seconds in self._measure(worker, trials.first_call, name, self.device):
@@ -102,7 +104,7 @@ class Run:
     def _measure(
         self, worker: Pool, trial: Callable[[Path, str, str], float], program: str, library: str
     ) -> list[float]:
-        self._answers.get()
+        self.answers.get()
         job = worker.apply_async(trials.attempt, (trial, self.folder, program, library))
         return self._outcome(job, PATIENCE, program, library)
 
@@ -143,7 +145,9 @@ def show(table: Table, ours: str | None, rivals: dict[str, list[str]]) -> None:
             cells.append(f"{ratio:.2f}" if ratio else "-")
         print(f"| `{name}` | " + " | ".join(cells) + " |")
     if rivals:
-        means = [f"{statistics.geometric_mean(each):.2f}" if each else "-" for each in ratios.values()]
+        means = [
+            f"{statistics.geometric_mean(each):.2f}" if each else "-" for each in ratios.values()
+        ]
         print("| Geometric mean |" + " |" * len(columns) + " " + " | ".join(means) + " |")
     sys.stdout.flush()
 
@@ -153,29 +157,37 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("device", choices=["cpu", "cuda"])
-    parser.add_argument("--tables", nargs="+", choices=["peers", "first", "auto"], default=["peers"])
+    parser.add_argument(
+        "--tables", nargs="*", choices=["peers", "first", "auto"], default=["peers"]
+    )
     parser.add_argument("--size", choices=["tiny", "cpu", "gpu"], help="by default, the device's")
     parser.add_argument("--more", action="store_true", help="the programs of more_workloads.py")
     parser.add_argument("--only", nargs="+", choices=trials.PROGRAMS, metavar="PROGRAM")
     parser.add_argument("--compile-seconds", type=float, default=240, help="for all the compilers")
     parser.add_argument("--json", type=Path, help="also write the peers' table there, for chart.py")
+    parser.add_argument("--keep", type=Path, help="a folder in which runs share inputs and answers")
     options = parser.parse_args()
     programs = options.only or list(MORE_WORKLOADS if options.more else WORKLOADS)
-    size = options.size or ("cpu" if options.device == "cpu" else "gpu")
+    size: Size = options.size or ("cpu" if options.device == "cpu" else "gpu")
 
     with tempfile.TemporaryDirectory() as folder:
-        run = Run(Path(folder), programs, options.device, size)
+        run = Run(Path(options.keep or folder, size), programs, options.device, size)
         if "peers" in options.tables:
             table = run.peers(options.compile_seconds)
             columns = columns_of(table)
             eager = [one for one in columns if one.startswith(("NumPy", "PyTorch"))]
-            show(table, OURS, {f"Over {one.split()[0]}": [one] for one in eager} | {"Over the fastest": columns})
+            show(
+                table,
+                OURS,
+                {f"Over {one.split()[0]}": [one] for one in eager} | {"Over the fastest": columns},
+            )
             if options.json:
                 options.json.write_text(json.dumps(table))
         if "first" in options.tables:
             show(run.first_calls(), None, {})
         if "auto" in options.tables:
             show(run.placements(), "auto", {"Over the faster": ["cpu", "cuda"]})
+        run.answers.get()
     return int(run.has_failed)
 
 

@@ -105,8 +105,7 @@ def seconds(peer: Peer, operation: str, inputs: list[Any]) -> float:
     times: list[float] = []
     while len(times) < 5 or sum(times[2:]) < 0.2:
         start = time.perf_counter()
-        OPERATIONS[operation](peer.xp, *inputs)
-        peer.wait()
+        peer.wait(OPERATIONS[operation](peer.xp, *inputs))
         times.append(time.perf_counter() - start)
     return statistics.median(times[2:])
 

@@ -1,7 +1,7 @@
 """Times single operations in outsize and its peers, on the same stored random data.
 
     python bench/single_ops.py cpu     # beside NumPy
-    python bench/single_ops.py cuda    # beside CuPy and PyTorch
+    python bench/single_ops.py cuda    # beside CuPy, PyTorch and JAX jit
     python bench/single_ops.py opencl  # the same, for an NVIDIA GPU through OpenCL
 
 Every time is the median of warmed calls, by the wall clock, waiting for the device. The libraries
@@ -26,6 +26,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import contenders
 import numpy as np
 
 Operation = Callable[[Any, SimpleNamespace], Any]
@@ -56,6 +57,10 @@ TORCH_STYLE: dict[str, Operation] = NUMPY_STYLE | {
     "transposed copy": lambda xp, v: v.square.T.contiguous(),
     "histogram": lambda xp, v: xp.histc(v.a, bins=256, min=0, max=1),
 }
+JAX_STYLE: dict[str, Operation] = NUMPY_STYLE | {
+    "transposed copy": lambda xp, v: v.square.T,
+    "bincount": lambda xp, v: xp.bincount(v.levels, length=64),
+}
 
 
 @dataclass(frozen=True)
@@ -67,15 +72,14 @@ class Peer:
     operations: dict[str, Operation]
     from_host: Callable[[Any], Any]
     to_host: Callable[[Any], Any]
-    wait: Callable[[], None]
+    wait: Callable[[Any], object]
 
     def seconds(self, name: str, inputs: SimpleNamespace) -> float:
         """The median time of an operation, taken as `outsize bench` takes it."""
 
         def once() -> float:
             start = time.perf_counter()
-            self.operations[name](self.xp, inputs)
-            self.wait()
+            self.wait(self.operations[name](self.xp, inputs))
             return time.perf_counter() - start
 
         once()
@@ -89,10 +93,13 @@ class Peer:
 def peers_for(device: str) -> list[Peer]:
     if device == "cpu":
         return [
-            Peer(f"NumPy {np.__version__}", np, NUMPY_STYLE, np.asarray, np.asarray, lambda: None)
+            Peer(f"NumPy {np.__version__}", np, NUMPY_STYLE, np.asarray, np.asarray, lambda _: None)
         ]
     cupy, torch = importlib.import_module("cupy"), importlib.import_module("torch")
-    wait = torch.cuda.synchronize
+
+    def wait(_: Any) -> None:
+        torch.cuda.synchronize()
+
     return [
         Peer(f"CuPy {cupy.__version__}", cupy, NUMPY_STYLE, cupy.asarray, cupy.asnumpy, wait),
         Peer(
@@ -104,6 +111,23 @@ def peers_for(device: str) -> list[Peer]:
             wait,
         ),
     ]
+
+
+def jax_jit() -> Peer:
+    jax = contenders.start_jax("cuda")
+
+    def jitted(operation: Operation) -> Operation:
+        compiled = jax.jit(lambda inputs: operation(jax.numpy, SimpleNamespace(**inputs)))
+        return lambda _, v: compiled(vars(v))
+
+    return Peer(
+        f"JAX {jax.__version__} jit",
+        jax.numpy,
+        {name: jitted(operation) for name, operation in JAX_STYLE.items()},
+        jax.numpy.asarray,
+        np.asarray,
+        jax.block_until_ready,
+    )
 
 
 def is_right(got: Any, want: Any) -> bool:
@@ -141,7 +165,7 @@ def main() -> int:
             return np.load(path)
 
     sizing = ["--elements", options.elements] if options.elements else []
-    peers = peers_for(options.device)
+    peers = peers_for(options.device) + ([] if options.device == "cpu" else [jax_jit()])
     host: dict[str, Any] = {}
     ours: dict[str, float] = {}
     times: list[dict[str, float]] = [{} for _ in peers]

@@ -44,11 +44,16 @@ def attempt(trial: Callable[[Path, str, str], float], *arguments: Any) -> float 
 
 
 def store_inputs(folder: Path, program: str, size: Size) -> None:
-    _save(folder / program / "inputs", PROGRAMS[program].inputs(size))
+    _save_once(folder / program / "inputs", lambda: PROGRAMS[program].inputs(size))
 
 
 def store_answers(folder: Path, program: str) -> None:
-    _save(folder / program / "answers", PROGRAMS[program].run(np, *_inputs(folder, program)))
+    run = PROGRAMS[program].run
+    _save_once(folder / program / "answers", lambda: run(np, *_inputs(folder, program)))
+
+
+def cache_of(folder: Path, program: str) -> Path:
+    return folder / program / "cache"
 
 
 def title(library: str) -> str:
@@ -88,11 +93,13 @@ def host_to_host(folder: Path, program: str, library: str) -> float:
 def first_call(folder: Path, program: str, library: str) -> float:
     """How many seconds longer than a warmed call this process's first one takes."""
     # The driver has a cache of its own.
-    os.environ.update(OUTSIZE_CACHE_DIR=str(folder / program / "cache"), CUDA_CACHE_DISABLE="1")
+    os.environ.update(OUTSIZE_CACHE_DIR=str(cache_of(folder, program)), CUDA_CACHE_DISABLE="1")
     contender = _contender(library)
-    # This starts the device, the compiler and the library of products, on no program's kernels.
-    square = contender.from_host(np.eye(512, dtype=np.complex64))
-    contender.finish((-square @ square,))
+    # This starts the device, the compiler and cuBLAS, which loads its code when it is first used.
+    # No program has these kernels.
+    for dtype in (np.float32, np.float64):
+        square = contender.from_host(np.eye(512, dtype=dtype))
+        contender.finish((-square @ square,))
     call = _resident_call(folder, program, library)
     first, results = _timed(call)
     _check(folder, program, [contender.to_host(result) for result in results])
@@ -149,10 +156,14 @@ def _inputs(folder: Path, program: str) -> list[Any]:
     return _load(folder / program / "inputs")
 
 
-def _save(folder: Path, arrays: tuple[Any, ...]) -> None:
-    folder.mkdir(parents=True)
-    for number, array in enumerate(arrays):
-        np.save(folder / f"{number}.npy", array)
+def _save_once(folder: Path, make: Callable[[], tuple[Any, ...]]) -> None:
+    if folder.exists():
+        return
+    unfinished = folder.with_suffix(".part")
+    unfinished.mkdir(parents=True, exist_ok=True)
+    for number, array in enumerate(make()):
+        np.save(unfinished / f"{number}.npy", array)
+    unfinished.rename(folder)
 
 
 def _load(folder: Path) -> list[Any]:
