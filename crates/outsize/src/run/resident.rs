@@ -7,6 +7,7 @@ use outsize_core::counters::{STAGES, TILES};
 use outsize_core::{Result, Stage};
 
 use super::foresight;
+use crate::explain;
 use crate::progress::{Rate, Request};
 use crate::store::{Block, Operand, Piece, Role, Tier, Turn, rehearsal};
 use crate::timing::meter;
@@ -40,6 +41,7 @@ pub(super) fn run(
     }
     tier.pace(length)?;
     request.note(additions);
+    explain::end_pass(tier, || (1, 0.0));
     TILES.add(1);
     STAGES.add(1);
     Ok(true)

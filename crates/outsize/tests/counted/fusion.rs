@@ -85,8 +85,8 @@ fn a_convolution_is_one_pass_that_stores_no_windows() {
         let [a, b] = inputs();
         let (signal, kernel) = (a.ravel()?, b.slice(s![0, ..9])?);
         assert_eq!(cost_of([&signal.convolve(&kernel, Overlap::Valid)?])?, (1, BYTES - 8 * 4));
-        // The few windows at each end have a stage of their own, and another joins the parts.
-        assert_eq!(cost_of([&signal.convolve(&kernel, Overlap::Same)?])?, (3, 2 * BYTES));
+        // The few windows at each end have a stage of their own.
+        assert_eq!(cost_of([&signal.convolve(&kernel, Overlap::Same)?])?, (2, BYTES + 8 * 4));
         Ok(())
     });
 }
@@ -209,16 +209,16 @@ fn a_row_taken_earlier_does_not_make_assignment_copy_the_array() {
 }
 
 #[test]
-fn a_large_roll_is_written_in_place_part_by_part() {
+fn a_large_roll_is_written_part_by_part_unless_one_part_is_thin() {
     alone(|_| {
         let len = 1 << 22;
         let x = Array::arange(0, len, 1, Some(DType::Int32))?.eval()?;
-        let rolled = x.roll(3, None)?;
-        assert_eq!(cost_of([&rolled])?, (2, 4 << 22));
-        assert_eq!(
-            rolled.to_vec::<i32>()?,
-            (0..len).map(|n| (n + len - 3) % len).collect::<Vec<_>>()
-        );
+        for (shift, stages) in [(3, 1), (len / 3, 2)] {
+            let rolled = x.roll(shift as isize, None)?;
+            assert_eq!(cost_of([&rolled])?, (stages, 4 << 22));
+            let expected: Vec<_> = (0..len).map(|n| (n + len - shift) % len).collect();
+            assert_eq!(rolled.to_vec::<i32>()?, expected);
+        }
         Ok(())
     });
 }

@@ -77,7 +77,7 @@ fn on_first_use_only_heavy_jobs_go_to_the_gpu() {
         }
         assert_eq!(machine.events("start"), [""; 0]);
 
-        let points = zeros(&[10_000, 12])?;
+        let points = zeros(&[20_000, 12])?;
         let offsets = points.expand_dims(0)?.subtract(points.expand_dims(1)?)?;
         assert_eq!(planned(&offsets.square()?.sum(2)?.sqrt()?.sum(..)?)?, gpu.info.id);
         assert_eq!(planned(&square(6000)?)?, gpu.info.id);
@@ -175,7 +175,7 @@ fn a_loop_of_assignments_moves_and_then_stays() {
         let mut steps = |count| (0..count).try_for_each(|_| step());
         steps(6)?;
         let ((), moved) = counted(|| steps(4))?;
-        assert_eq!((moved.bytes_uploaded, moved.bytes_downloaded, moved.gpu_launches), (0, 0, 8));
+        assert_eq!((moved.bytes_uploaded, moved.bytes_downloaded, moved.gpu_launches), (0, 0, 4));
         assert_eq!(u.slice(s![8..12])?.to_vec::<f32>()?, [8.0, 9.0, 10.0, 10.0]);
         Ok(())
     });

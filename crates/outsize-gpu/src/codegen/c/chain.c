@@ -4,11 +4,11 @@ enum { $S_WORDS = (sizeof($S) + 3) / 4 };
 typedef union { $S state; uint32 words[$S_WORDS]; } $S_link;
 
 FUNCTION void $S_publish(GLOBAL void* chain, index split, $S state) {
-    GLOBAL volatile uint64* link = (GLOBAL volatile uint64*)chain + 1 + (uint64)split * $S_WORDS;
+    GLOBAL uint64* link = (GLOBAL uint64*)chain + 1 + (uint64)split * $S_WORDS;
     $S_link own;
     own.words[$S_WORDS - 1] = 0;
     own.state = state;
-    EACH(w, $S_WORDS) link[w] = (uint64)1 << 32 | own.words[w];
+    EACH(w, $S_WORDS) ATOMIC_ADD_64(link + w, (uint64)1 << 32 | own.words[w]);
 }
 
 FUNCTION $S $S_await(GLOBAL void* chain, index split) {

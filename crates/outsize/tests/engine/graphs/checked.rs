@@ -51,6 +51,22 @@ fn so_are_split_rows_tiles_counts_and_products() {
 }
 
 #[test]
+fn so_are_strips_and_chained_scans() {
+    if !has_nvrtc() {
+        return;
+    }
+    let results = || -> Result<Vec<Vec<i64>>> {
+        let mut a = Rng::new(3).uniform(0.0, 9.0, &[70, 301], DType::Float32)?.floor()?.eval()?;
+        let rolled = a.roll(2, Some(1))?.add(a.roll(-1, Some(0))?)?;
+        a.assign(s![1..-1, 1..-1], a.slice(s![2.., ..-2])?.add(a.slice(s![..-2, 2..])?)?)?;
+        let totals = Array::ones(&[(1 << 22) + 5], DType::Float32)?.cumulative_sum(0)?;
+        let results: [Array; 3] = [rolled, a, totals.eval()?.slice(s![..;1000])?];
+        results.iter().map(|result| result.eval()?.astype(DType::Int64)?.to_vec()).collect()
+    };
+    assert_simulated_as_on_the_cpu(results);
+}
+
+#[test]
 fn so_are_look_ups_and_what_is_built_on_routines() {
     if !has_nvrtc() {
         return;
