@@ -17,6 +17,9 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("any_backend", backends.every(), ids=str, indirect=True)
     if "backend" in metafunc.fixturenames:
         metafunc.parametrize("backend", backends.quick(), ids=str, indirect=True)
+    if "whole_backend" in metafunc.fixturenames:
+        whole = [one for one in backends.quick() if not one.is_tiled and one.device != "auto"]
+        metafunc.parametrize("whole_backend", whole, ids=str, indirect=True)
 
 
 @pytest.fixture
@@ -29,5 +32,12 @@ def any_backend(request):
 @pytest.fixture
 def backend(request):
     """The same without PoCL, which compiles slowly, unless OUTSIZE_DEVICE names it."""
+    with request.param.in_force():
+        yield request.param
+
+
+@pytest.fixture
+def whole_backend(request):
+    """The same without `auto` or tiny tiles, for large arrays and for counting passes."""
     with request.param.in_force():
         yield request.param
