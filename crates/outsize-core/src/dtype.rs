@@ -123,7 +123,7 @@ impl DType {
 
     /// The smallest dtype that both convert to safely.
     pub fn promote(self, other: Self) -> Self {
-        Self::common(&[self, other])
+        if self == Self::Bool { other } else { Self::common(&[self, other]) }
     }
 
     /// The smallest dtype that all of `dtypes` convert to safely.

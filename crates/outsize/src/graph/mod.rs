@@ -200,16 +200,16 @@ impl Node {
     }
 
     pub fn recipe(&self) -> Option<Arc<Recipe>> {
-        match self.state() {
-            State::Pending(recipe) => Some(recipe),
+        match &*self.lock() {
+            State::Pending(recipe) => Some(recipe.clone()),
             State::Stored(_) => None,
         }
     }
 
     pub fn storage(&self) -> Option<Arc<Storage>> {
-        match self.state() {
+        match &*self.lock() {
             State::Pending(_) => None,
-            State::Stored(storage) => Some(storage),
+            State::Stored(storage) => Some(storage.clone()),
         }
     }
 
@@ -219,7 +219,7 @@ impl Node {
 
     /// See [`Recipe::is_flat`].
     pub fn is_flat(&self) -> bool {
-        self.recipe().is_none_or(|recipe| recipe.is_flat)
+        !matches!(&*self.lock(), State::Pending(recipe) if !recipe.is_flat)
     }
 
     /// Keeps the node's values and lets go of its inputs. If threads race, the first one wins.
