@@ -147,8 +147,11 @@ macro_rules! op_table {
             { bool: a >= b => "a >= b", int: a >= b => "a >= b", float: a >= b => "a >= b" };
         /// `sqrt(a² + b²)` without overflow on the way.
         Hypot hypot(a, b) -> Same, Promote, cost 16 {
-            // CUDA's can round the largest float up to infinity, however small the other side.
-            float: a.hypot(b) => "T most = fmax(fabs(a), fabs(b)), least = fmin(fabs(a), fabs(b));
+            // The library's is slow, and CUDA's can round the largest float up to infinity, however
+            // small the other side.
+            float: a.hypot(b) => "T squares = a * a + b * b;
+                if (squares > 1e-26f && squares < 1e37f) return sqrt(squares);
+                T most = fmax(fabs(a), fabs(b)), least = fmin(fabs(a), fabs(b));
                 return least < most * 1e-9f ? most : hypot(a, b);",
         };
         /// The imaginary part.
