@@ -1,7 +1,9 @@
 //! A GPU's memory.
 #![allow(unsafe_code)]
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{self, CUmemPool_attribute as Attribute, CUresult};
@@ -14,12 +16,17 @@ use crate::backend::{Allocation, Api, workspace};
 const OUT_OF_MEMORY: DriverError = DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY);
 /// The driver's pool grows by this much at a time.
 const POOL_GRAIN: usize = 32 << 20;
+/// So many freed buffers of up to this size are kept, since asking the driver takes as long as a launch.
+const MOST_KEPT: usize = 16;
+const LARGEST_KEPT: usize = 1 << 20;
 
 /// What the process holds of a card.
 pub(super) struct Pool {
     /// The driver's pool remaps freed pages, so no order of sizes can fragment it.
     handle: Option<sys::CUmemoryPool>,
     in_use: AtomicUsize,
+    /// Addresses and sizes, oldest first. They count as in use.
+    kept: Mutex<VecDeque<(u64, usize)>>,
 }
 
 impl Pool {
@@ -36,7 +43,18 @@ impl Pool {
             Ok(pool)
         };
         let handle = card.has_pools.then(create).transpose()?;
-        Ok(Self { handle, in_use: 0.into() })
+        Ok(Self { handle, in_use: 0.into(), kept: Mutex::default() })
+    }
+
+    fn kept(&self) -> MutexGuard<'_, VecDeque<(u64, usize)>> {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The address of a kept buffer of this size. One stream orders its old and new uses.
+    fn reuse(&self, size: usize) -> Option<u64> {
+        let mut kept = self.kept();
+        let position = kept.iter().rposition(|&(_, own)| own == size)?;
+        kept.remove(position).map(|(address, _)| address)
     }
 
     /// Bytes in use or kept for reuse.
@@ -61,19 +79,33 @@ impl Pool {
 
 impl Context {
     pub fn give_back(&self, buffer: &Allocation) {
+        if buffer.size > LARGEST_KEPT {
+            return self.release((buffer.handle, buffer.size));
+        }
+        let mut kept = self.pool.kept();
+        kept.push_back((buffer.handle, buffer.size));
+        if kept.len() > MOST_KEPT {
+            kept.drain(..1).for_each(|oldest| self.release(oldest));
+        }
+    }
+
+    fn release(&self, (address, size): (u64, usize)) {
         // SAFETY: the address is ours, and both calls wait for the work that may still use it.
         let free = || unsafe {
             match self.pool.handle {
-                Some(_) => result::free_async(buffer.handle, self.stream),
-                None => result::free_sync(buffer.handle),
+                Some(_) => result::free_async(address, self.stream),
+                None => result::free_sync(address),
             }
         };
         // This fails only on a GPU that has already failed, which the next call will report.
         self.call("free memory", free).ok();
-        self.pool.in_use.fetch_sub(buffer.size, Relaxed);
+        self.pool.in_use.fetch_sub(size, Relaxed);
     }
 
     pub fn take(&self, size: usize, budget: usize) -> Result<u64> {
+        if let Some(address) = self.pool.reuse(size) {
+            return Ok(address);
+        }
         if size <= self.card.info.memory && self.pool.hoards(size, budget) {
             self.release_spare_memory()?;
         }
@@ -114,6 +146,7 @@ impl Context {
 
     /// Gives the driver back what the pool holds unused.
     pub fn release_spare_memory(&self) -> Result<()> {
+        self.pool.kept().drain(..).for_each(|kept| self.release(kept));
         self.synchronize()?;
         // SAFETY: the pool is this context's.
         let trim = |pool| unsafe { result::mem_pool::trim_to(pool, 0) };

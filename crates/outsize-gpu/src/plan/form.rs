@@ -76,7 +76,8 @@ pub(crate) struct Form {
     /// They come from the cache, so making them early would only take registers.
     pub late: Vec<usize>,
     /// Whether to hold the compiler to few registers. It would spend more on a light fold in single
-    /// precision, which gains more from having many threads.
+    /// precision, which gains more from having many threads, unless their long rows must share
+    /// the cache between sweeps.
     pub is_lean: bool,
 }
 
@@ -168,7 +169,8 @@ impl Form {
             strips,
             is_chained,
             late,
-            is_lean: is_light_fold(program),
+            is_lean: is_light_fold(program)
+                && (program.sweeps.len() == 1 || bindings.row_len() <= SMALL),
         }
     }
 

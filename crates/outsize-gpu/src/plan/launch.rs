@@ -77,8 +77,10 @@ pub(crate) fn launches(
 
     let group = group(form, rows, packets, resident_threads);
     let step = group * form.unroll;
-    // Once the rows alone fill the device, evening out its last wave does not repay a launch.
-    let wanted_threads = resident_threads * if rows * group < resident_threads { WAVES } else { 1 };
+    // Evening out the last wave does not repay a launch once the rows alone fill the device, nor the
+    // merging of so many more columns' results.
+    let is_evened = rows * group < resident_threads && !form.across;
+    let wanted_threads = resident_threads * if is_evened { WAVES } else { 1 };
     let mut splits = (wanted_threads / (rows * group)).min(packets / (TURNS * step));
     splits = splits.min(most_states / (rows * form.rows_per_thread()));
     if has_scan(program) {
@@ -125,14 +127,11 @@ fn group(form: &Form, rows: usize, packets: usize, resident_threads: usize) -> u
         let least = threads / rows.next_power_of_two().min(threads);
         (least, least.max(useful.min(threads / NEIGHBOURS)))
     } else {
-        // Long rows get more, so that a block's share of the work stays small, unless a block's rows
-        // can share what they read.
-        let long = if form.late.is_empty() {
-            (packets / (TURNS * form.unroll)).next_power_of_two()
-        } else {
-            1
-        };
-        (useful.min(NEIGHBOURS.max(long)), useful)
+        let few = (packets / (TURNS * form.unroll)).next_power_of_two();
+        // Long rows get more, so that a block's share of the work stays small. But the more rows a
+        // block has, the more of them share what they read.
+        let least = if form.late.is_empty() { few.max(NEIGHBOURS) } else { few.min(NEIGHBOURS) };
+        (least.min(useful), useful)
     };
     resident_threads.div_ceil(rows).next_power_of_two().clamp(least, most)
 }
