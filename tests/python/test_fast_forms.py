@@ -137,3 +137,14 @@ def test_a_matrix_that_changes_between_its_products_with_vectors(whole_backend):
         return xp.stack(results)
 
     assert_agrees(program, integers(2100, 2100, dtype="float64"), integers(2100, dtype="float64"))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64"])
+@pytest.mark.parametrize("columns", [15, 16, 17, 47, 100, 1031, 5000])
+def test_products_with_a_vector_on_either_side(whole_backend, dtype, columns):
+    def program(xp, a):
+        row, column = a[3] + 0, a[:, 3] + 0
+        sums = a @ row, row @ a.T, column @ a, a[:, 1:] @ row[1:], (a * a).sum(axis=1)
+        return xp.concatenate([*sums, a.real.max(axis=1)])
+
+    assert_agrees(program, integers(1003, columns, dtype=dtype))

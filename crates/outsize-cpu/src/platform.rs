@@ -1,4 +1,4 @@
-//! Everything that depends on the operating system.
+//! Everything that depends on the operating system or the processor.
 #![allow(unsafe_code)]
 
 pub use system::{
@@ -195,4 +195,17 @@ pub fn physical_memory() -> Option<usize> {
 #[cfg(not(any(unix, windows)))]
 pub fn physical_memory() -> Option<usize> {
     None
+}
+
+/// Asks for the memory a page beyond `items`. The processor's own guesses fall behind whenever a
+/// loop pauses to finish a row.
+#[inline(always)]
+pub fn read_ahead<T>(items: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for line in (0..size_of::<T>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let ahead = std::ptr::from_ref(items).cast::<i8>().wrapping_add(4096 + line);
+        // SAFETY: a hint may name any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(ahead) }
+    }
 }

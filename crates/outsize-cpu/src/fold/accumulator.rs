@@ -23,7 +23,8 @@ pub trait Accumulator: Any + Send + Sync {
     /// Absorbs consecutive blocks that lie across and have one line each.
     fn absorb_lines(&mut self, level: Level, lines: [&[u8]; LINES]);
 
-    /// Adds up the products of two blocks, which then need not be written anywhere.
+    /// Adds up the products of two blocks, which then need not be written anywhere. If they lie
+    /// along, the second may be one row that all share.
     fn absorb_products(&mut self, level: Level, across: bool, factors: [&[u8]; 2]);
 
     /// Absorbs a block, and writes the result so far for each of its elements.
@@ -79,8 +80,10 @@ impl<R: Rule> Rows<R> {
     #[inline(always)]
     fn products_along(&mut self, [a, b]: [&[Item<R::Item>]; 2]) {
         let len = a.len() / self.main.len();
-        for (i, (a, b)) in a.chunks_exact(len).zip(b.chunks_exact(len)).enumerate() {
-            (self.main[i], self.extra[i]) = R::run_products((self.main[i], self.extra[i]), [a, b]);
+        let b_step = if b.len() < a.len() { 0 } else { len };
+        for (i, (main, extra)) in self.main.iter_mut().zip(&mut self.extra).enumerate() {
+            let factors = [&a[i * len..][..len], &b[i * b_step..][..len]];
+            (*main, *extra) = R::run_products((*main, *extra), factors);
         }
         self.seen += len;
     }

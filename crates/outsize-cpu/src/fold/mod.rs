@@ -18,6 +18,7 @@ use self::extreme::{ArgExtreme, Extreme};
 use self::product::{Product, WrappingProduct};
 use self::sum::{CompensatedSum, WidenedSum, WrappingSum};
 use crate::item::{Item, with_integer, with_type};
+use crate::platform::read_ahead;
 
 /// What is known of one row so far. The two parts are stored apart, so that loops over many rows
 /// vectorise.
@@ -108,6 +109,15 @@ pub fn factory(fold: Fold, dtype: DType) -> Option<Factory> {
     })
 }
 
+const MOST_LANES: usize = 32;
+static ZEROS_THEN_ONES: [u32; 2 * MOST_LANES] = {
+    let (mut table, mut at) = ([0; 2 * MOST_LANES], MOST_LANES);
+    while at < table.len() {
+        (table[at], at) = (1, at + 1);
+    }
+    table
+};
+
 /// Combines the `term` of each pair of items in `LANES` interleaved chains. Their number is the
 /// same for every instruction set, and so is the result.
 #[inline(always)]
@@ -118,37 +128,34 @@ fn in_lanes<const LANES: usize, T: Element, A: Copy>(
     combine: impl Fn(A, A) -> A,
 ) -> A {
     let b = &b[..a.len()];
-    let (Some(last_a), Some(last_b)) = (a.last_chunk::<LANES>(), b.last_chunk::<LANES>()) else {
+    let (Some(first_a), Some(first_b)) = (a.first_chunk::<LANES>(), b.first_chunk::<LANES>())
+    else {
         let mut total = identity;
         for (a, b) in a.iter().zip(b) {
             total = combine(total, term(a.get(), b.get()));
         }
         return total;
     };
+    // The lanes begin with the items that whole chunks leave over. A table says which those are,
+    // since a comparison for each would not be vectorised.
+    let is_chunked = &ZEROS_THEN_ONES[MOST_LANES - a.len() % LANES..][..LANES];
     let mut lanes = [identity; LANES];
-    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+    for i in 0..LANES {
+        let first = term(first_a[i].get(), first_b[i].get());
+        lanes[i] = select_unpredictable(is_chunked[i] != 0, identity, first);
+    }
+    for (a, b) in a.as_rchunks::<LANES>().1.iter().zip(b.as_rchunks::<LANES>().1) {
+        read_ahead(a);
         for i in 0..LANES {
             lanes[i] = combine(lanes[i], term(a[i].get(), b[i].get()));
         }
     }
     // Left to see the steps below, the compiler narrows the vectors above to suit them.
-    let mut lanes = black_box(lanes);
-    let taken = (LANES - a.len() % LANES) as u32;
-    if taken < LANES as u32 {
-        for i in 0..LANES {
-            let rest = term(last_a[i].get(), last_b[i].get());
-            lanes[i] = combine(lanes[i], select_unpredictable(i as u32 >= taken, rest, identity));
-        }
-        black_box(&mut lanes);
-    }
-    let mut width = LANES;
+    let (mut lanes, mut width) = (black_box(lanes), LANES);
     while width > 1 {
         width /= 2;
         for i in 0..width {
             lanes[i] = combine(lanes[i], lanes[i + width]);
-        }
-        if width >= 4 {
-            black_box(&mut lanes);
         }
     }
     lanes[0]

@@ -49,6 +49,12 @@ fn summed_product(program: &Program, value: Value) -> Option<Value> {
     (matches!(expr, Expr::Map(Op::Multiply, _)) && dtype.is_inexact()).then_some(term)
 }
 
+/// Whether every row reads the same memory for a value, as it does the vector beside a matrix.
+fn is_shared_by_rows(Stage { program, bindings }: &Stage, value: Value) -> bool {
+    let Expr::Load { layout, guard: None, .. } = program[value].expr else { return false };
+    bindings.layouts[layout].strides[..bindings.outer_rank].iter().all(|&stride| stride == 0)
+}
+
 /// Where one value is.
 #[derive(Clone, Copy, Default)]
 struct Slot {
@@ -140,10 +146,15 @@ impl<'a, 'b> Lowering<'a, 'b> {
         for &value in &sweep.reductions {
             if let Expr::Reduce(fold, operand) = program[value].expr {
                 let folding = match program[operand].expr {
-                    Expr::Map(_, ref factors) if products.contains(&operand) => Folding {
-                        factor: Some(self.in_block(factors[1])),
-                        ..self.folding(fold, factors[0])?
-                    },
+                    Expr::Map(_, ref factors) if products.contains(&operand) => {
+                        let mut factors = [factors[0], factors[1]];
+                        factors.sort_by_key(|&factor| is_shared_by_rows(self.stage, factor));
+                        Folding {
+                            factor: Some(self.in_block(factors[1])),
+                            shares_factor: is_shared_by_rows(self.stage, factors[1]),
+                            ..self.folding(fold, factors[0])?
+                        }
+                    }
                     _ => self.folding(fold, operand)?,
                 };
                 self.slots[value.0].row = folding.into;
@@ -251,6 +262,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
             factory: fold::factory(fold, dtype).ok_or_else(missing)?,
             from: self.in_block(operand),
             factor: None,
+            shares_factor: false,
             from_size: dtype.itemsize(),
             into: self.fresh(),
             into_size: fold.result_dtype(dtype).itemsize(),

@@ -94,6 +94,8 @@ pub struct Folding {
     pub from: Register,
     /// What each element is first multiplied by.
     pub factor: Option<Register>,
+    /// Whether that is the same for every row.
+    pub shares_factor: bool,
     pub from_size: usize,
     pub into: Register,
     pub into_size: usize,

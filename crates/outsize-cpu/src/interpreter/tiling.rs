@@ -12,6 +12,8 @@ const REGISTER_BYTES: usize = 8 << 10;
 /// The elements of a block whose values need not stay in cache. Turning to the next block takes
 /// as long as a product of 400 elements.
 const LONG_BLOCK: usize = 1 << 14;
+/// Long blocks leave so many bands, to keep threads evenly busy and repay copying a shared row.
+const LEAST_BANDS: usize = 128;
 /// How many neighbours in memory a block takes at least, so as to use whole cache lines.
 const LEAST_RUN: usize = 64;
 /// A loop shorter than this is not worth vectorising.
@@ -48,6 +50,9 @@ impl<'a> Tiling<'a> {
         tiling.fill(MOST_ELEMENTS.min(REGISTER_BYTES / widest));
         if !across && needs_no_register(stage, &streams) {
             tiling.stretch(extents.len() - 1, usize::MAX, LONG_BLOCK);
+            if has_adjoining_rows(stage, &streams) {
+                tiling.stretch(0, extents[0] / LEAST_BANDS, LONG_BLOCK);
+            }
         }
 
         tiling.bands = tiling.count(0..outer_rank);
@@ -166,6 +171,12 @@ fn needs_no_register(Stage { program, .. }: &Stage, streams: &[&Layout]) -> bool
             [Output::Store { .. }]
         )
     ) && streams.iter().all(|layout| layout.strides.last() == Some(&1))
+}
+
+/// Whether several whole rows can be taken at once, with no copy but that of a row they share.
+fn has_adjoining_rows(Stage { bindings, .. }: &Stage, streams: &[&Layout]) -> bool {
+    let adjoin = |layout: &&Layout| [0, bindings.row_len() as isize].contains(&layout.strides[0]);
+    (bindings.outer_rank, bindings.extents.len()) == (1, 2) && streams.iter().all(adjoin)
 }
 
 /// Vectors run the way that memory does, unless the loop that way is too short.

@@ -86,7 +86,12 @@ impl<'a> Worker<'a> {
             for (folding, feed) in pass.folds.iter().zip(&mut feeds) {
                 let block = |register| value(register, folding.from_size);
                 match (folding.factor, self.registers.borrowed(folding.from)) {
-                    (Some(factor), _) => feed.absorb_products([folding.from, factor].map(block)),
+                    (Some(factor), _) => {
+                        let [a, b] = [folding.from, factor].map(block);
+                        let is_repeated = folding.shares_factor && !tiling.across;
+                        let repeats = if is_repeated { self.rows.len } else { 1 };
+                        feed.absorb_products([a, &b[..b.len() / repeats]])
+                    }
                     (None, Some(line)) if is_line => feed.hold(line),
                     _ => feed.absorb(block(folding.from)),
                 }
