@@ -1,9 +1,16 @@
 //! Threads that help a caller with its work.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
+use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder, Yield};
+
+/// How long a thread looks out for work before it sleeps. The next step of a loop comes sooner, and
+/// waking a thread in a virtual machine can take as long.
+const WAKEFUL: Duration = Duration::from_micros(500);
 
 /// How many threads may work at once: `RAYON_NUM_THREADS`, or else one for each core.
 pub fn thread_count() -> usize {
@@ -34,10 +41,20 @@ impl Crew {
         let Some(pool) = (threads > 1).then(|| self.helpers()).flatten() else {
             return take_part();
         };
+        let helping = AtomicUsize::new(threads - 1);
+        let help = || {
+            take_part();
+            helping.fetch_sub(1, Relaxed);
+            rayon::spawn(stay_awake);
+        };
         let together = || {
             pool.in_place_scope(|scope| {
-                (1..threads).for_each(|_| scope.spawn(|_| take_part()));
+                (1..threads).for_each(|_| scope.spawn(|_| help()));
                 take_part();
+                let done = Instant::now();
+                while helping.load(Relaxed) > 0 && done.elapsed() < WAKEFUL {
+                    thread::yield_now();
+                }
             })
         };
         if rayon::current_thread_index().is_none() {
@@ -63,4 +80,20 @@ impl Crew {
         let (pool, owner) = self.pool.get_or_init(start).as_ref()?;
         (*owner == std::process::id()).then_some(pool)
     }
+}
+
+/// Has a helper take its pool's jobs until none has come for a while.
+fn stay_awake() {
+    thread_local!(static IS_AWAKE: Cell<bool> = const { Cell::new(false) });
+    if IS_AWAKE.replace(true) {
+        return;
+    }
+    let mut last_job = Instant::now();
+    while last_job.elapsed() < WAKEFUL {
+        match rayon::yield_now() {
+            Some(Yield::Executed) => last_job = Instant::now(),
+            _ => thread::yield_now(),
+        }
+    }
+    IS_AWAKE.set(false);
 }
