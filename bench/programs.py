@@ -6,8 +6,9 @@
     python bench/programs.py cuda --tables auto    # `auto` beside each device, from NumPy to NumPy
 
 Times are medians of warmed calls by the wall clock, waiting for the device, with one library at
-work at a time. A peer that fails, is wrong or takes too long to compile gets a dash and a note.
-The exit status is 1 if outsize does.
+work at a time. Peers take turns, since a machine's speed drifts, and each keeps its best round. One
+that fails, is wrong or takes too long to compile gets a dash and a note. The exit status is 1 if
+outsize does.
 """
 
 from __future__ import annotations
@@ -54,7 +55,7 @@ class Run:
         self.answers = self._pool.starmap_async(trials.store_answers, jobs, 1)
         self._pool.close()
 
-    def peers(self, compile_seconds: float) -> Table:
+    def peers(self, compile_seconds: float, rounds: int) -> Table:
         """With inputs on the device. The compilers all compile at once, before anything is timed."""
         compilers = [(name, peer) for name in self.programs for peer in COMPILERS[self.device]]
         workers = {pair: new_worker() for pair in compilers}
@@ -72,10 +73,11 @@ class Run:
         titles = {pair: worker.apply(trials.title, pair[1:]) for pair, worker in workers.items()}
         table: Table = {name: {} for name in self.programs}
         for name in self.programs:
-            for library in [*shared, *COMPILERS[self.device]]:
+            for library in [*shared, *COMPILERS[self.device]] * rounds:
                 if worker := workers.get((name, library)):
+                    title, row = titles[name, library], table[name]
                     for seconds in self._measure(worker, trials.resident, name, library):
-                        table[name][titles[name, library]] = seconds
+                        row[title] = min(seconds, row.get(title, seconds))
         for worker in workers.values():
             worker.terminate()
         return table
@@ -164,6 +166,7 @@ def main() -> int:
     parser.add_argument("--more", action="store_true", help="the programs of more_workloads.py")
     parser.add_argument("--only", nargs="+", choices=trials.PROGRAMS, metavar="PROGRAM")
     parser.add_argument("--compile-seconds", type=float, default=240, help="for all the compilers")
+    parser.add_argument("--rounds", type=int, default=3, help="turns that each peer takes")
     parser.add_argument("--json", type=Path, help="also write the peers' table there, for chart.py")
     parser.add_argument("--keep", type=Path, help="a folder in which runs share inputs and answers")
     options = parser.parse_args()
@@ -173,7 +176,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         run = Run(Path(options.keep or folder, size), programs, options.device, size)
         if "peers" in options.tables:
-            table = run.peers(options.compile_seconds)
+            table = run.peers(options.compile_seconds, options.rounds)
             columns = columns_of(table)
             eager = [one for one in columns if one.startswith(("NumPy", "PyTorch"))]
             show(
