@@ -3,6 +3,7 @@
 //! It converts arguments, releases the GIL and converts results. What the arrays do is in
 //! `outsize::front`, and the functions are those of the command line's table.
 
+mod allocator;
 mod argument;
 mod array;
 mod call;
