@@ -108,7 +108,9 @@ class Run:
     ) -> list[float]:
         self.answers.get()
         job = worker.apply_async(trials.attempt, (trial, self.folder, program, library))
-        return self._outcome(job, PATIENCE, program, library)
+        # To go on after a time-out would be to time the others beside this job.
+        job.get(PATIENCE)
+        return self._outcome(job, 0.0, program, library)
 
     def _outcome(
         self, job: AsyncResult[float | str], patience: float, program: str, library: str

@@ -148,3 +148,16 @@ def test_products_with_a_vector_on_either_side(whole_backend, dtype, columns):
         return xp.concatenate([*sums, a.real.max(axis=1)])
 
     assert_agrees(program, integers(1003, columns, dtype=dtype))
+
+
+def test_a_sum_of_up_to_four_terms_has_numpys_bits(whole_backend):
+    x = np.random.default_rng(4).standard_normal((3000, 4), dtype=np.float32)
+    x[0] = [-3e38, 0, 3e38, 3e38]
+    assert_agrees(lambda xp, x: x.sum(axis=1), x)
+
+
+@pytest.mark.parametrize("dtype", ["int64", "float32", "float64", "complex64"])
+def test_a_long_running_product(whole_backend, dtype):
+    assert_agrees(
+        lambda xp, x: xp.cumprod(x), np.where(integers(5_000_003) < 0, -1, 1).astype(dtype)
+    )

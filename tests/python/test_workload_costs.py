@@ -70,3 +70,25 @@ def test_a_product_with_its_own_transpose_is_computed_by_blocks(whole_backend):
     with counting() as general:
         oz.eval(a[1:] @ a[:-1].T)
     assert general["stages"] == 1 < symmetric["stages"]
+
+
+@pytest.mark.parametrize("components", [3, 5])
+def test_a_slice_of_a_sum_of_vectors_is_computed_alone(whole_backend, components):
+    line = oz.arange(1e6)
+    sums = (line[:, None, None, None] * line[:, None, None] * oz.ones((100, components))).sum(2)
+    assert (sums + 1)[2, 3].tolist() == [601] * components
+
+
+def test_a_sum_of_vectors_is_split_however_it_is_used(whole_backend):
+    (points,) = stored(np.ones((700, 3)))
+    moved = points + 2 * (points[:, None] - points[None]).sum(axis=1)
+    assert "side by side" in str(oz.explain(moved))
+    assert (np.array(moved) == 1).all()
+
+
+@pytest.mark.parametrize("columns", [3, 5])
+def test_two_reductions_of_a_short_row_share_a_pass(whole_backend, columns):
+    (x,) = stored(np.ones((5000, columns)))
+    with counting() as counts:
+        oz.eval(oz.exp(x - x.max(axis=1, keepdims=True)).sum(axis=1))
+    assert counts["stages"] == 1

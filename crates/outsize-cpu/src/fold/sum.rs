@@ -9,7 +9,7 @@ use super::{Rule, State, in_lanes};
 use crate::item::Item;
 
 /// So many doubles are few enough to add plainly.
-const STRETCH: usize = 1024;
+const STRETCH: usize = 512;
 
 /// A real or complex number in double precision.
 pub(super) trait Double:

@@ -15,7 +15,8 @@ use crate::store::rehearsal::{self, Phantom};
 use crate::store::{Storage, Tier};
 use crate::{Array, run};
 pub(crate) use notes::{
-    begin_pass, end_pass, note_choice, note_fallback, note_moved, note_need, note_spilled, repeated,
+    begin_pass, end_pass, note_choice, note_fallback, note_moved, note_need, note_spilled,
+    pass_on_need, repeated,
 };
 
 /// How some arrays would be computed now. It displays as a report.

@@ -49,6 +49,14 @@ pub(crate) fn note_need(Need { node, why }: &Need) {
     });
 }
 
+/// Gives the reasons for storing `node` to the one that is stored in its place.
+pub(crate) fn pass_on_need(node: &Arc<Node>, same: &Arc<Node>) {
+    note(|notes| {
+        let own = notes.refusals.iter_mut().filter(|(own, _)| own.as_ptr() == Arc::as_ptr(node));
+        own.for_each(|(own, _)| *own = Arc::downgrade(same));
+    });
+}
+
 pub(crate) fn begin_pass<'a>(
     results: &[Arc<Node>],
     computed: impl IntoIterator<Item = &'a Arc<Node>>,

@@ -12,7 +12,7 @@ use super::policy::{self, Policy};
 use super::space::Space;
 use super::table::Table;
 use super::{FEW_PARTS, MAX_ARGUMENTS, Need, Needs, Refusal};
-use crate::graph::{Node, Operation, Recipe, State};
+use crate::graph::{Node, Operation, Recipe, Reduction, State};
 use crate::parts::{self, Room};
 use crate::store::Storage;
 
@@ -209,8 +209,13 @@ impl Lowering {
             Operation::View(view) => self.view(&inputs[0], view, &node.shape, site),
             Operation::Reshape => self.reshape(node, &inputs[0], site),
             Operation::Concat { axis } => self.concat(node, inputs, *axis, site),
-            Operation::Reduce { axes, unrolled: Some(op), .. } => {
+            Operation::Reduce { axes, form: Reduction::Unrolled(op), .. } => {
                 self.unroll(&inputs[0], *op, axes, site)
+            }
+            Operation::Reduce { form: Reduction::OfVectors, .. }
+                if self.space.reach(&site.at) >= node.size() / 2 && self.may_store(node) =>
+            {
+                self.need(node, Refusal::OfVectors)
             }
             Operation::Reduce { fold, axes, .. } => {
                 self.reduce(node, &inputs[0], *fold, axes, site)
@@ -339,11 +344,10 @@ impl Lowering {
             }
         }
         self.term = outer;
+        // Up to four are taken in order, which gives NumPy's bits.
         while terms.len() > 1 {
-            let pairs = terms.chunks(2);
-            terms = pairs
-                .map(|pair| if let [odd] = pair { *odd } else { self.builder.map(op, pair) })
-                .collect();
+            let mut join = |a, &b| self.builder.map(op, &[a, b]);
+            terms = terms.chunks(4).map(|few| few[1..].iter().fold(few[0], &mut join)).collect();
         }
         if op != Op::Add || !input.dtype.is_inexact() {
             return terms[0];
@@ -362,7 +366,7 @@ impl Lowering {
         site: &Site,
     ) -> Value {
         if self.term.is_some() {
-            return self.need(node, Refusal::OtherAxes);
+            return self.need(node, Refusal::UnderUnrolled);
         }
         if !self.takes_reductions || site.guard.is_some() {
             return self.need(

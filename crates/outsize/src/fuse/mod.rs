@@ -53,7 +53,7 @@ pub(crate) fn is_written_by_parts(node: &Node, recipe: &Recipe, axis: usize) -> 
         let is_thin_copy =
             |part: &&Arc<Node>| part.size() <= node.size() / 32 && part.weight().cost <= 1;
         recipe.inputs.iter().filter(is_thin_copy).count() + 1 == recipe.inputs.len()
-            && node.bytes() <= place::budget().usable / 4
+            && node.bytes() <= place::budget().spare()
     };
     recipe.inputs.len() > FEW_PARTS || (node.size() >= 1 << 22 && line >= 1 << 10 && !has_rim())
 }

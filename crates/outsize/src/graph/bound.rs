@@ -9,7 +9,7 @@ use std::sync::Arc;
 use outsize_core::Result;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Node, Operation, State};
+use super::{Node, Operation, Reduction, State};
 use crate::store::Storage;
 use crate::{place, run};
 
@@ -45,6 +45,8 @@ pub(crate) struct Weight {
     /// The most elements that any one leaf has a share in. Far fewer than the node's own mean that
     /// it is made by broadcasting, as a table of all pairs is.
     pub reach: usize,
+    /// The most results of any pending reduction that takes a loop.
+    pub largest_fold: usize,
 }
 
 impl Weight {
@@ -66,6 +68,7 @@ impl Weight {
             cost: 1,
             code: 1,
             reach: node.size(),
+            largest_fold: 0,
         }
     }
 
@@ -79,12 +82,13 @@ impl Weight {
             cost: self.cost.saturating_add(other.cost),
             code: self.code.saturating_add(other.code),
             reach: self.reach.max(other.reach),
+            largest_fold: self.largest_fold.max(other.largest_fold),
         }
     }
 
     /// The weight of a node, given that of its inputs together.
     pub(super) fn with(self, operation: &Operation, inputs: &[Arc<Node>], shape: &[usize]) -> Self {
-        let Self { cost: below, code, reach, .. } = sum_of(inputs);
+        let Self { cost: below, code, reach, largest_fold, .. } = sum_of(inputs);
         let (size, ops) = (shape.iter().product::<usize>(), ops(operation, inputs));
         let cost = match operation {
             Operation::Const(_) | Operation::Reshape => below,
@@ -112,7 +116,7 @@ impl Weight {
             Operation::Map(_) | Operation::Cast | Operation::Select => {
                 (code.saturating_add(ops), reach)
             }
-            Operation::Reduce { unrolled: Some(_), .. } => {
+            Operation::Reduce { form: Reduction::Unrolled(_), .. } => {
                 (code.saturating_add(1).saturating_mul(inputs[0].size() / size), reach.min(size))
             }
             Operation::Concat { .. } | Operation::Gather { .. } | Operation::Search { .. } => {
@@ -120,7 +124,15 @@ impl Weight {
             }
             _ => (1, size),
         };
-        Self { ops: self.ops + ops, depth: self.depth + 1, cost, code, reach, ..self }
+        let largest_fold = match operation {
+            Operation::Reduce { form: Reduction::Looped | Reduction::OfVectors, .. } => size,
+            Operation::Scan { .. }
+            | Operation::Count
+            | Operation::MatMul
+            | Operation::Routine(_) => 0,
+            _ => largest_fold,
+        };
+        Self { ops: self.ops + ops, depth: self.depth + 1, cost, code, reach, largest_fold, ..self }
     }
 
     fn is_light(&self) -> bool {

@@ -48,9 +48,7 @@ pub(crate) enum Operation {
     Reduce {
         fold: Fold,
         axes: Vec<bool>,
-        /// The op that joins the terms, if they are so few that each is computed apart. That rounds
-        /// otherwise than a fold does, so it is settled here, for all readers alike.
-        unrolled: Option<Op>,
+        form: Reduction,
     },
     Scan {
         fold: Fold,
@@ -109,6 +107,17 @@ impl Operation {
             },
         })
     }
+}
+
+/// How a reduction is best computed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reduction {
+    Looped,
+    /// Each of its few terms is computed apart, and this op joins them.
+    Unrolled(Op),
+    /// It folds short vectors, whose components would each compute again all that they have in
+    /// common. When much of it is read, they are folded side by side instead.
+    OfVectors,
 }
 
 /// How to compute a node.

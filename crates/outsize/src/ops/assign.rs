@@ -83,7 +83,7 @@ impl Array {
     /// That takes one pass, where a temporary and its copy into place would take two.
     fn framed(&self, window: &Window, value: &Self) -> Result<Option<Self>> {
         let pays = window.size() > (self.size() / 2).max(FEWEST_FRAMED)
-            && self.node.bytes() <= place::budget().usable / 4
+            && self.node.bytes() <= place::budget().spare()
             && self.fixed_storage().is_none();
         let Some(sides) = pays.then(|| window.as_box(self.shape())).flatten() else {
             return Ok(None);

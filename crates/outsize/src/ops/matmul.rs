@@ -58,7 +58,7 @@ impl Array {
             Self::pending(Operation::MatMul, [&a, &b], &batched(&[m, n]), dtype)?
         };
         let (matrix, vector) = if n == 1 { (self, other) } else { (other, self) };
-        if m.min(n) == 1 && m.max(n) > 1 && matrix.is_iterated_on_a_gpu() {
+        if batch.is_empty() && m.min(n) == 1 && m.max(n) > 1 && matrix.is_iterated_on_a_gpu() {
             run::evaluate_if_room(vec![vector.node.clone()])?;
             run::evaluate_if_room(vec![product.node.clone()])?;
         }

@@ -5,7 +5,7 @@ use outsize_core::stage::Fold;
 use outsize_core::{DType, Kind, Result, bail};
 
 use super::dtypes::{accumulator, total_dtype};
-use crate::graph::Operation;
+use crate::graph::{Operation, Reduction};
 use crate::{Array, Axes, Index, Scalar};
 
 /// An axis up to this long holds the components of a point, and is too short for a loop.
@@ -174,26 +174,36 @@ impl Array {
         };
         let unrolls = terms <= most_terms
             && results >= FEWEST_UNROLLED_RESULTS
+            // One under it would have to be stored, where two loops share a stage.
+            && weight.largest_fold < results
             && weight.code.saturating_mul(terms) <= MOST_UNROLLED_CODE;
-        let unrolled = fold.joining_op().filter(|_| unrolls);
-
-        // Each component of a sum of vectors would compute again all that they have in common.
-        if let (Some(&components @ 2..=COMPONENTS), Some((false, others))) =
-            (self.shape().last(), axes.split_last())
-            && is_of_pairs
-            && unrolled.is_none()
+        let is_of_vectors = is_of_pairs
             && self.size() >= FEWEST_SPLIT
-        {
-            let of_component = |component: usize| {
-                let at = [Index::Ellipsis, (component as isize).into()];
-                self.slice(&at)?.reduced(fold, others.to_vec(), is_spread)
-            };
-            return Self::stack(
-                &(0..components).map(of_component).collect::<Result<Vec<_>>>()?,
-                -1,
-            );
-        }
+            && matches!((self.shape().last(), axes.last()), (Some(2..=COMPONENTS), Some(false)));
+        let form = match fold.joining_op() {
+            Some(op) if unrolls => Reduction::Unrolled(op),
+            _ if is_of_vectors => Reduction::OfVectors,
+            _ => Reduction::Looped,
+        };
         let dtype = fold.result_dtype(self.dtype());
-        Self::pending(Operation::Reduce { fold, axes, unrolled }, [self], &shape, dtype)
+        Self::pending(Operation::Reduce { fold, axes, form }, [self], &shape, dtype)
+    }
+
+    /// The same as a pending [`Reduction::OfVectors`], from a reduction for each component.
+    pub(crate) fn by_components(&self) -> Result<Option<Self>> {
+        let Some(recipe) = self.node.recipe() else { return Ok(None) };
+        let Operation::Reduce { fold, ref axes, form: Reduction::OfVectors } = recipe.operation
+        else {
+            return Ok(None);
+        };
+        let (input, last) = (Self { node: recipe.inputs[0].clone() }, self.ndim() - 1);
+        let of_component = |component: usize| {
+            let terms = input.slice(&[Index::Ellipsis, (component as isize).into()])?;
+            let (axes, form) = (axes[..axes.len() - 1].to_vec(), Reduction::Looped);
+            let operation = Operation::Reduce { fold, axes, form };
+            Self::pending(operation, [&terms], &self.shape()[..last], self.dtype())
+        };
+        let components = (0..self.shape()[last]).map(of_component).collect::<Result<Vec<_>>>()?;
+        Self::stack(&components, -1).map(Some)
     }
 }

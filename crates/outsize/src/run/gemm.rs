@@ -97,7 +97,7 @@ impl<'a> Product<'a> {
         let pays = k >= HALVED_DEPTH
             && m >= HALVED_SIDE
             && self.node.size().saturating_mul(k) >= least_work
-            && self.node.bytes().saturating_add(a.storage.len) <= place::budget().usable / 4;
+            && self.node.bytes().saturating_add(a.storage.len) <= place::budget().spare();
         if !(is_symmetric && pays) {
             return Ok(None);
         }

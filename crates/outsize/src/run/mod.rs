@@ -25,14 +25,14 @@ use outsize_core::counters::{BYTES_STORED, time_compiling};
 use outsize_core::{Error, Layout, Result, error};
 use rustc_hash::FxHashSet;
 
-use crate::explain;
 use crate::fuse::{self, Fused, MAX_OUTPUTS, Need, Needs, Policy, Refusal};
-use crate::graph::{Node, Operation, Recipe, State};
+use crate::graph::{Node, Operation, Recipe, Reduction, State};
 use crate::parts::{self, Assembly};
 use crate::place::{self, Demand};
 use crate::progress::Request;
 use crate::store::{Operand, Role, Storage, Tier, rehearsal};
 use crate::timing::meter;
+use crate::{Array, explain};
 pub(crate) use outlook::check_room;
 use outlook::{Awaited, Wanted, check_stage_ends};
 pub(crate) use routine::port_bytes;
@@ -246,6 +246,15 @@ impl Evaluation<'_> {
                         |targets: &[Operand]| self.concatenate(node, recipe, axis, &targets[0]);
                     self.produce(slice::from_ref(node), sink, by_parts)?;
                 }
+                Operation::Reduce { form: Reduction::OfVectors, .. }
+                    if sink.is_none() && !self.policy.is_frugal && node.is_cheap_to_store() =>
+                {
+                    if let Some(same) = (Array { node: node.clone() }).by_components()? {
+                        let others = roots.iter().map(|(root, _)| root);
+                        let others = others.filter(|root| !Arc::ptr_eq(root, node));
+                        self.store_as(node, &same.node, others)?;
+                    }
+                }
                 Operation::MatMul => return self.multiply(node, &recipe.inputs, sink),
                 _ if parts::is_needed(recipe) => {
                     let by_parts = |targets: &[Operand]| self.in_parts(node, recipe, &targets[0]);
@@ -288,6 +297,20 @@ impl Evaluation<'_> {
         Ok(())
     }
 
+    /// Stores `node` by way of one with the `same` values, together with some `others`.
+    fn store_as<'n>(
+        &self,
+        node: &Arc<Node>,
+        same: &'n Arc<Node>,
+        others: impl IntoIterator<Item = &'n Arc<Node>>,
+    ) -> Result<()> {
+        self.awaited.begin(slice::from_ref(node), self.request);
+        explain::pass_on_need(node, same);
+        self.store_all([same].into_iter().chain(others).cloned().collect())?;
+        node.store(same.storage().expect("it was just stored"));
+        Ok(())
+    }
+
     fn multiply(
         &self,
         node: &Arc<Node>,
@@ -303,19 +326,18 @@ impl Evaluation<'_> {
             Ok(product) => product,
             Err(needs) => return Ok(needs),
         };
-        match product.halved(inputs)?.filter(|_| !self.policy.is_frugal) {
-            Some(same) if sink.is_none() => {
-                self.awaited.begin(results, self.request);
-                self.store_all(vec![same.clone()])?;
-                node.store(same.storage().expect("it was just stored"));
-            }
-            _ => self.produce(results, sink, |targets| {
-                let operands = &product.operands(targets);
-                explain::begin_pass(results, [node]);
-                let demand = product.demand(operands, self.delivers(results));
-                self.pass(&demand, |tier| product.run(operands, tier, self.request))
-            })?,
+        if sink.is_none()
+            && !self.policy.is_frugal
+            && let Some(same) = product.halved(inputs)?
+        {
+            return self.store_as(node, &same, []).map(|()| Needs::new());
         }
+        self.produce(results, sink, |targets| {
+            let operands = &product.operands(targets);
+            explain::begin_pass(results, [node]);
+            let demand = product.demand(operands, self.delivers(results));
+            self.pass(&demand, |tier| product.run(operands, tier, self.request))
+        })?;
         Ok(Needs::new())
     }
 

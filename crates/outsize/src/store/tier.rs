@@ -53,6 +53,11 @@ impl Budget {
         1 << (self.total / 2).min(self.largest_buffer).clamp(1, 1 << 30).ilog2()
     }
 
+    /// The most that a faster way may keep whole, where the plain one would need less.
+    pub fn spare(self) -> usize {
+        self.usable / 4
+    }
+
     /// The largest array that can stay whole while tiles of others pass it.
     pub fn largest_whole(self) -> usize {
         (self.usable - self.working() / 4).min(self.largest_buffer)

@@ -2,6 +2,8 @@
    word of a link's state has a mark beside it, so one that is seen is whole and no fence is needed. */
 enum { $S_WORDS = (sizeof($S) + 3) / 4 };
 typedef union { $S state; uint32 words[$S_WORDS]; } $S_link;
+/* The host makes room for states of twice a result's size. */
+typedef char $S_fits[sizeof($S) <= 2 * sizeof($S_result($S_start())) ? 1 : -1];
 
 FUNCTION void $S_publish(GLOBAL void* chain, index split, $S state) {
     GLOBAL uint64* link = (GLOBAL uint64*)chain + 1 + (uint64)split * $S_WORDS;

@@ -5,8 +5,9 @@ mod checker;
 
 use std::sync::LazyLock;
 
+use outsize::testing::record_stages;
 use outsize::{Array, Config, DType, Device, Result, Rng, Side, s};
-use outsize_gpu::testing::simulated_cuda;
+use outsize_gpu::testing::{compile, kernel_source, simulated_cuda};
 
 use super::graph::Graph;
 use super::{check_all, chosen_seeds, has_nvrtc};
@@ -64,6 +65,22 @@ fn so_are_strips_and_chained_scans() {
         results.iter().map(|result| result.eval()?.astype(DType::Int64)?.to_vec()).collect()
     };
     assert_simulated_as_on_the_cpu(results);
+}
+
+#[test]
+fn every_chained_scan_compiles() {
+    if !has_nvrtc() {
+        return;
+    }
+    let _in_force = Config::new().device(Device::Cpu).apply().unwrap();
+    for dtype in [DType::Int8, DType::Float16, DType::Float32, DType::Float64, DType::Complex128] {
+        let x = Array::ones(&[1 << 22], dtype).and_then(|x| x.eval()).unwrap();
+        let (outcome, stages) =
+            record_stages(|| x.cumulative_sum(0)?.eval().and(x.cumulative_prod(0)?.eval()));
+        outcome.unwrap();
+        let chained = stages.iter().map(kernel_source).filter(|source| source.contains("_chain("));
+        assert_eq!(chained.map(|source| compile(&source, 90).unwrap()).count(), 2, "{dtype}");
+    }
 }
 
 #[test]
