@@ -42,6 +42,9 @@ def test_a_program_makes_few_passes_and_stores_little(whole_backend, name):
         results = PROGRAMS[name].run(oz, *inputs)
         oz.eval(*results)
     stages, stores = LIMITS[name]
+    if name == "logistic_descent" and not whole_backend.is_in_ram:
+        # A GPU begins each product at once, on a stored vector.
+        stages, stores = 2 * stages, 2 * stores
     assert 0 < counts["stages"] <= stages
     assert counts["bytes_stored"] <= stores * max(x.nbytes for x in inputs + results)
     # A reduction may take a second launch, and a sort takes three for each digit.
