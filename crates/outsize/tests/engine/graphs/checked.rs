@@ -79,7 +79,8 @@ fn every_chained_scan_compiles() {
             record_stages(|| x.cumulative_sum(0)?.eval().and(x.cumulative_prod(0)?.eval()));
         outcome.unwrap();
         let chained = stages.iter().map(kernel_source).filter(|source| source.contains("_chain("));
-        assert_eq!(chained.map(|source| compile(&source, 90).unwrap()).count(), 2, "{dtype}");
+        let images: Vec<_> = chained.map(|source| compile(&source, 90).unwrap()).collect();
+        assert_eq!(images.len(), 2, "{dtype}");
     }
 }
 
